@@ -1,0 +1,15 @@
+name: landmark
+version: 0.1.0
+config-version: 2
+require-dbt-version: [">=1.11.0", "<2.0.0"]
+profile: landmark
+
+model-paths: [models, python_models]
+clean-targets: [target]
+
+flags:
+  send_anonymous_usage_stats: false
+
+models:
+  landmark:
+    +materialized: table

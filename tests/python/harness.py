@@ -1,0 +1,118 @@
+"""Runs dbt on this checkout against a scratch warehouse."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from unittest.mock import patch
+
+import duckdb
+import pandas as pd
+import pytest
+from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+from dbt.cli.main import dbtRunner
+
+ROOT = Path(__file__).parents[2]
+
+# Parsing takes longer than a small build, so builds whose DAG is the same share one manifest.
+_manifests = {}
+
+
+@dataclass
+class Outcome:
+    success: bool
+    statuses: dict
+    log: str
+
+
+class Warehouse:
+    """A LANDMARK_HOME and the vars of its builds. Vars are named without their `landmark_` prefix."""
+
+    def __init__(self, home, project=ROOT, **settings):
+        self.home = Path(home)
+        self.home.mkdir(parents=True, exist_ok=True)
+        self.project = Path(project)
+        self.settings = settings
+
+    def write(self, name, rows):
+        """Save rows (a DataFrame or a list of dicts) as the Parquet file behind the input var `name`."""
+        path = self.home / f"{name}.parquet"
+        pd.DataFrame(rows).to_parquet(path, index=False)
+        self.settings[name] = str(path)
+        return self
+
+    def dbt(self, *command, **settings):
+        """Run a dbt command in this process."""
+        lines = []
+
+        def listen(event):
+            if event.info.level != "debug":
+                lines.append(event.info.msg)
+
+        def invoke(words, manifest=None):
+            flags = [*self.flags(**settings), "--log-level=none", "--log-level-file=none", "--no-write-json"]
+            with patch.dict(os.environ, LANDMARK_HOME=str(self.home)):
+                result = dbtRunner(manifest, [listen]).invoke([*words, *flags])
+            if DuckDBConnectionManager._ENV:  # dbt would keep the file open and locked
+                DuckDBConnectionManager.env().close()
+            DuckDBConnectionManager.close_all_connections()
+            return result
+
+        shape = self._dag_shape(self.settings | settings)
+        if shape not in _manifests:
+            parsed = invoke(["parse", "--no-partial-parse"])
+            if not parsed.success:
+                return Outcome(False, {}, "\n".join([*lines, str(parsed.exception)]))
+            _manifests[shape] = pickle.dumps(parsed.result)
+        ran = invoke(command, pickle.loads(_manifests[shape]))
+        results = [row for row in getattr(ran.result, "results", []) if hasattr(row, "node")]
+        statuses = {row.node.name: str(row.status) for row in results}
+        return Outcome(ran.success, statuses, "\n".join([*lines, str(ran.exception or "")]))
+
+    def build(self, *models, **settings):
+        """Build everything, or only the named models and what they need; the build must succeed."""
+        command = ["run", "--select", *(f"+{model}" for model in models)] if models else ["build"]
+        outcome = self.dbt(*command, **settings)
+        assert outcome.success, outcome.log
+        return self
+
+    def spawn(self, *command, **settings):
+        """Start dbt as a process of its own, with its output on one pipe."""
+        return subprocess.Popen(
+            [Path(sys.executable).with_name("dbt"), *command, *self.flags(**settings)],
+            env=os.environ | {"LANDMARK_HOME": str(self.home)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    def query(self, sql, *parameters):
+        with duckdb.connect(self.home / "landmark.duckdb") as connection:
+            return connection.execute(sql, parameters).df()
+
+    def flags(self, **settings):
+        variables = {f"landmark_{name}": value for name, value in (self.settings | settings).items()}
+        return [
+            f"--project-dir={self.project}",
+            f"--profiles-dir={ROOT}",
+            f"--target-path={self.home / 'target'}",
+            f"--log-path={self.home / 'logs'}",
+            f"--vars={json.dumps(variables)}",
+            "--no-use-colors",
+        ]
+
+    def _dag_shape(self, settings):
+        edges = [settings.get(name) for name in ("feature_models", "dbt_utils")]
+        # In another project an input may be a model, which is an edge too.
+        inputs = None if self.project == ROOT else settings.get("events")
+        return repr((self.project, "events" in settings, edges, inputs))
+
+
+def outside_data(name):
+    """A folder of the public data sets, or a skip where they are not at hand."""
+    if "LANDMARK_DATA" not in os.environ:
+        pytest.skip("LANDMARK_DATA is unset; point it at the folder of public data sets")
+    return Path(os.environ["LANDMARK_DATA"]) / name
