@@ -48,8 +48,8 @@
       families: [decision, custom]
       label:
         event: delinquency
-        where: value >= 90
-        indeterminate: {event: delinquency, where: value >= 30}
+        where: {value: {min: 90} }
+        indeterminate: {event: delinquency, where: {value: {min: 30} } }
         horizon_months: 18
 
     mail_response:
@@ -67,6 +67,23 @@
     {% set declared %}
     carts: {event: cart, agg: count, days: [3]}
     late_notices: {event: delinquency, agg: count, days: [730]}
+    {% endset %}
+    {{ return(fromyaml(declared)) }}
+{% endmacro %}
+
+
+{# What a user would write under `landmark_campaigns`. #}
+{% macro demo_campaigns() %}
+    {% set declared %}
+    monday_offer:
+      task: purchase_7d
+      top: 300
+      budget: 100
+      cost_per_contact: 0.5
+      holdout: 0.25
+      consent: {consent: "yes"}
+      suppress: {events: [ticket_opened], within_days: 14}
+      frequency_cap: {contacts: 2, days: 28}
     {% endset %}
     {{ return(fromyaml(declared)) }}
 {% endmacro %}
