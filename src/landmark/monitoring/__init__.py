@@ -1,0 +1,1 @@
+"""What a scheduled build watches for, and whom it tells."""
