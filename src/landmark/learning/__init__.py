@@ -1,0 +1,1 @@
+"""The statistics: splits, models, calibration, metrics and studies, with no dbt or database import."""

@@ -1,0 +1,126 @@
+"""What training is given, and the view of it that answers "what was known at this cut-off?"."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+KEY = ["customer_id", "episode_id", "as_of"]
+_LABEL_TYPES = {
+    "label": "float64",
+    "is_indeterminate": "bool",
+    "duration": "float64",
+    "outcome_value": "float64",
+    "label_end": "datetime64[us]",
+    "label_available_at": "datetime64[us]",
+    "label_superseded_at": "datetime64[us]",
+}
+
+
+@dataclass(frozen=True)
+class TaskData:
+    """One task's rows and labels, in any order, with naive UTC times.
+
+    `rows` holds the key, `weight` (one over the sampling rate), the catalog's inputs and, where known,
+    `is_held_out` and `is_treated`. `outcomes` and `watermarks` are read only for survival.
+    """
+
+    definition: dict[str, Any]
+    catalog: pd.DataFrame
+    rows: pd.DataFrame
+    label_versions: pd.DataFrame
+    now: pd.Timestamp
+    outcomes: pd.DataFrame | None = None
+    watermarks: pd.DataFrame | None = None
+
+
+class History:
+    """A task's rows in one fixed order, so that nothing learned depends on the order they came in.
+
+    Its methods return *samples*: frames sorted by time, whose `row` column points into `keys`.
+    """
+
+    def __init__(self, data: TaskData) -> None:
+        self.definition = data.definition
+        self.catalog = data.catalog.sort_values("feature", ignore_index=True)
+        self.now = pd.Timestamp(data.now)
+        self.is_binary = data.definition["kind"] == "binary"
+        rule = data.definition["label"]
+        self.label_days = float(rule["horizon_days"] + (rule.get("gap_days") or 0))
+        self._data = data
+
+        keys = data.rows[KEY].astype({"as_of": "datetime64[us]"}).reset_index(drop=True)
+        keys["weight"] = data.rows["weight"].to_numpy(float)
+        keys["is_treated"] = _flag(data.rows, "is_treated")
+        if data.definition.get("train_on") == "holdout":
+            keys = keys[_flag(data.rows, "is_held_out")]
+        keys = keys.sort_values(["as_of", "customer_id", "episode_id"])
+        self._positions = keys.index.to_numpy()
+        self.keys = keys.reset_index(drop=True).assign(
+            row=np.arange(len(keys)),
+            customer=pd.util.hash_array(keys["customer_id"].to_numpy(object)),
+            week=lambda frame: week_of(frame["as_of"]),
+        )
+        self.versions = self._attach(data.label_versions, _LABEL_TYPES)
+
+    def inputs(self, sample: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+        """The named inputs of a sample's rows. Nothing outside the catalog can be asked for."""
+        present = self._data.rows.columns.intersection(self.catalog["feature"]).intersection(names)
+        return self._data.rows[present].take(self._positions[sample["row"].to_numpy()])
+
+    def mature(self, cutoff: pd.Timestamp, since: pd.Timestamp | None = None) -> pd.DataFrame:
+        """Rows whose label was known at the cut-off, with the value it had then."""
+        versions = self.versions
+        if since is not None:
+            versions = versions.iloc[versions["as_of"].searchsorted(since) :]
+        return versions[
+            (versions["label_available_at"] <= cutoff) & (cutoff < versions["label_superseded_at"])
+        ]
+
+    def labelled(self, cutoff: pd.Timestamp, since: pd.Timestamp | None = None) -> pd.DataFrame:
+        """The mature rows that can be learned from: all but the indeterminate."""
+        mature = self.mature(cutoff, since)
+        return mature[mature["label"].notna()]
+
+    def followed(self, cutoff: pd.Timestamp) -> pd.DataFrame:
+        """Each row's days to its first outcome (`label`), or to censoring, as known at the cut-off."""
+        outcomes, watermarks = self._data.outcomes, self._data.watermarks
+        if outcomes is None or watermarks is None:
+            raise ValueError("A task that predicts survival needs `outcomes` and `watermarks`.")
+        rule = self.definition["label"]
+        watermark = watermarks.loc[watermarks["recorded_at"] <= cutoff, "complete_through"].max()
+        start = self.keys["as_of"] + pd.Timedelta(days=rule.get("gap_days") or 0)
+        watched = days(pd.Timestamp(watermark) - start).clip(upper=rule.get("follow_up_days"))
+
+        known = outcomes[(outcomes["known_from"] <= cutoff) & (cutoff < outcomes["known_until"])]
+        first = self._attach(known, {"outcome_at": "datetime64[us]", "is_indeterminate": "bool"})
+        first = first.sort_values(["outcome_at", "is_indeterminate"]).drop_duplicates("row").set_index("row")
+        first = first.reindex(self.keys.index)
+        elapsed = days(first["outcome_at"] - start)
+        is_observed = (elapsed < watched) & first["is_indeterminate"].eq(False)
+        sample = self.keys.assign(label=np.fmin(elapsed, watched), is_observed=is_observed)
+        return sample[watched > 0]
+
+    def _attach(self, frame: pd.DataFrame, types: dict[str, str]) -> pd.DataFrame:
+        """Join columns that are keyed like the rows to the rows, and drop the bulky ids."""
+        typed = frame[[*KEY, *types]].astype({**self.keys[KEY].dtypes.to_dict(), **types})
+        joined = self.keys.merge(typed, on=KEY).drop(columns=["customer_id", "episode_id"])
+        return joined.sort_values("row", ignore_index=True)
+
+
+def days(span: pd.Series) -> pd.Series:
+    return span / pd.Timedelta(days=1)
+
+
+def week_of(moment: Any) -> Any:
+    """Whole weeks since Monday 1970-01-05, for a timestamp or a series of them."""
+    return (moment - week_start(0)) // pd.Timedelta(weeks=1)
+
+
+def week_start(week: Any) -> Any:
+    return pd.Timestamp("1970-01-05") + pd.to_timedelta(week * 7, unit="D")
+
+
+def _flag(rows: pd.DataFrame, name: str) -> np.ndarray:
+    return rows[name].fillna(False).to_numpy(bool) if name in rows else np.zeros(len(rows), bool)

@@ -1,0 +1,127 @@
+"""Weighted metrics, with intervals that resample customers, since one customer's rows are not independent.
+
+An *estimate* is an array: the value on the rows as they are, then its value in each resample. Estimates from
+one `Resampler` are paired, so their difference is an estimate too.
+"""
+
+import numpy as np
+import pandas as pd
+
+_RESAMPLES = 200
+# Customers are drawn in this many random groups, and ranks in this many bins, so that cost does not grow with rows.
+_GROUPS = 256
+_BINS = 256
+_MAX_COMPARED = 2_000
+
+
+class Resampler:
+    def __init__(self, sample: pd.DataFrame) -> None:
+        self.sample = sample
+        self.label, self.weight = sample["label"].to_numpy(), sample["weight"].to_numpy()
+        self.group, groups = pd.factorize(sample["customer"].to_numpy() % _GROUPS, sort=True)
+        size = len(groups)
+        draws = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), _RESAMPLES)
+        self.draws = np.vstack([np.ones(size), draws])
+
+    def total(self, values: np.ndarray | float) -> np.ndarray:
+        return self.draws @ np.bincount(self.group, self.weight * values)
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        return _ratio(self.total(values), self.total(1))
+
+    def probability_metrics(self, score: np.ndarray, threshold: float) -> dict[str, np.ndarray]:
+        is_likely = score >= threshold
+        return self.rank_metrics(score) | {
+            "brier": self.mean(np.square(self.label - score)),
+            "log_loss": self.mean(log_losses(self.label, score)),
+            "precision": _ratio(self.total(self.label * is_likely), self.total(is_likely)),
+            "recall": _ratio(self.total(self.label * is_likely), self.total(self.label)),
+        }
+
+    def number_metrics(self, score: np.ndarray) -> dict[str, np.ndarray]:
+        squared = self.mean(np.square(self.label - score))
+        variance = self.mean(np.square(self.label)) - np.square(self.mean(self.label))
+        mae = self.mean(np.abs(self.label - score))
+        return {"mae": mae, "rmse": np.sqrt(squared), "r2": 1 - _ratio(squared, variance)}
+
+    def rank_metrics(self, score: np.ndarray) -> dict[str, np.ndarray]:
+        """Exact on the rows as they are; the resamples' spread comes from binned ranks."""
+        rank, tallies = _tally(self.label, score, self.weight)
+        exact = _rank_metrics(*(each[None] for each in tallies))
+        size = min(_BINS, rank.max() + 1)
+        cell = self.group * size + rank * size // (rank.max() + 1)
+        binned = (
+            np.bincount(cell, self.weight * values, self.draws.shape[1] * size).reshape(-1, size)
+            for values in (1, self.label, score)
+        )
+        coarse = _rank_metrics(*(self.draws @ each for each in binned))
+        return {name: np.maximum(exact[name] + (each - each[0]), 0) for name, each in coarse.items()}
+
+    def concordance(self, days: np.ndarray) -> np.ndarray:
+        """Harrell's: of pairs in which one outcome is known to have come first, the share predicted so."""
+        first = _spaced(np.flatnonzero(self.sample["is_observed"]))
+        later = _spaced(np.arange(len(days)))
+        is_censored = ~self.sample["is_observed"].to_numpy()[later]
+        gap = self.label[later] - self.label[first, None]
+        is_ordered = (gap > 0) | ((gap == 0) & is_censored)
+        agreement = is_ordered * (1 + np.sign(days[later] - days[first, None])) / 2
+        left, right = (self.draws[:, self.group[rows]] * self.weight[rows] for rows in (first, later))
+        return _ratio(((left @ agreement) * right).sum(axis=1), ((left @ is_ordered) * right).sum(axis=1))
+
+
+def interval(estimate: np.ndarray) -> dict[str, float | None]:
+    """The value and its 95% interval; None where the rows cannot give one."""
+    resamples = estimate[1:][np.isfinite(estimate[1:])]
+    if not np.isfinite(estimate[0]) or not len(resamples):
+        return {"value": None, "lower": None, "upper": None}
+    lower, upper = np.quantile(resamples, [0.025, 0.975])
+    return {"value": float(estimate[0]), "lower": min(lower, estimate[0]), "upper": max(upper, estimate[0])}
+
+
+def is_clearly_positive(estimate: np.ndarray) -> bool:
+    return (interval(estimate)["lower"] or 0) > 0
+
+
+def log_losses(label: np.ndarray, score: np.ndarray) -> np.ndarray:
+    return -np.log(np.maximum(np.where(label == 1, score, 1 - score), 1e-15))
+
+
+def deciles(sample: pd.DataFrame, score: np.ndarray) -> pd.DataFrame:
+    """Ten bins of equal weight, highest scores first. Tied rows are spread evenly over the bins they span."""
+    rows, actual, predicted = _tally(sample["label"].to_numpy(), score, sample["weight"].to_numpy())[1]
+    tenth = rows.sum() / 10
+    means = {"actual": _tenths(rows, actual) / tenth, "predicted": _tenths(rows, predicted) / tenth}
+    return pd.DataFrame({"row_count": round(tenth), **means})
+
+
+def _tally(label: np.ndarray, score: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Each row's rank from the top, and per rank the sums of weights, labels and scores."""
+    rank = np.unique(-score, return_inverse=True)[1]
+    return rank, [np.bincount(rank, weight * values) for values in (1, label, score)]
+
+
+def _rank_metrics(rows: np.ndarray, actual: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
+    found, positives, negatives = actual.cumsum(axis=1), actual.sum(axis=1), (rows - actual).sum(axis=1)
+    precision = np.nan_to_num(_ratio(found, rows.cumsum(axis=1)))
+    errors = np.array([_tenths(*each) for each in zip(rows, actual - predicted, strict=True)])
+    gain = _ratio(np.array([_tenths(*each)[0] for each in zip(rows, actual, strict=True)]), positives)
+    return {
+        "roc_auc": _ratio(((rows - actual) * (found - actual / 2)).sum(axis=1), positives * negatives),
+        "pr_auc": _ratio((actual * precision).sum(axis=1), positives),
+        "ece": np.abs(errors).sum(axis=1) / rows.sum(axis=1),
+        "lift": 10 * gain,
+        "gain": gain,
+    }
+
+
+def _tenths(rows: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+    reached, summed = np.append(0, rows.cumsum()), np.append(0, amounts.cumsum())
+    return np.diff(np.interp(reached[-1] * np.arange(11) / 10, reached, summed))
+
+
+def _ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
+    return numerator / np.where(denominator > 0, denominator, np.nan)
+
+
+def _spaced(rows: np.ndarray) -> np.ndarray:
+    return rows[:: len(rows) // _MAX_COMPARED + 1]

@@ -1,0 +1,42 @@
+"""The whole procedure as a build at one moment runs it, so that a backtest's fold is that build."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from landmark.learning.candidates import Choices, choose, objective_for, refit
+from landmark.learning.data import History
+from landmark.learning.scorer import Scorer
+from landmark.learning.selection import select_inputs
+from landmark.learning.splits import Split, plan_split
+from landmark.learning.trees import CHANCE
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """`validated` holds the candidates as fitted on the training block, from which the choices were made."""
+
+    history: History
+    catalog: pd.DataFrame
+    split: Split
+    choices: Choices
+    validated: dict[str, Scorer]
+
+    @classmethod
+    def decide(cls, history: History, now: pd.Timestamp) -> "Procedure":
+        definition = history.definition
+        catalog = select_inputs(history.catalog, definition.get("families"), definition.get("lookback_days"))
+        split = plan_split(history, now)
+        objective = CHANCE if history.is_binary else objective_for(split.development)
+        return cls(history, catalog, split, *choose(history, catalog, split, objective))
+
+    def fit(self, sample: pd.DataFrame) -> dict[str, Scorer]:
+        """Every candidate, refitted with the frozen choices."""
+        return refit(self.history, self.catalog, sample, self.choices)
+
+    def served(self, candidates: dict[str, Scorer]) -> Scorer:
+        """The one that validation preferred; the constant if its inputs do not vary in the rows refitted on."""
+        return candidates.get(self.choices.served) or next(iter(candidates.values()))
+
+    def restricted_to(self, catalog: pd.DataFrame) -> "Procedure":
+        return replace(self, catalog=catalog)
