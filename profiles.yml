@@ -6,9 +6,13 @@ landmark:
       path: "{{ env_var('LANDMARK_HOME', 'warehouse') }}/landmark.duckdb"
       # DuckDB and XGBoost each use every core, so dbt runs one model at a time.
       threads: 1
-      retries:
-        connect_attempts: 4
+      plugins:
+        - module: landmark.serving.plugin
+          config:
+            wait_seconds: "{{ env_var('LANDMARK_WAIT_SECONDS', '15') }}"
       config_options:
         autoinstall_known_extensions: false
-        TimeZone: UTC
+        # Past this DuckDB spills to disk, which leaves room for training in the same process.
+        memory_limit: "{{ env_var('LANDMARK_MEMORY', '4GB') }}"
         storage_compatibility_version: v1.4.0
+        TimeZone: UTC

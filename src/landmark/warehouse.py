@@ -5,6 +5,7 @@ text never becomes SQL.
 """
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -114,6 +115,12 @@ def progress(message: str) -> None:
     """Show a line in dbt's output."""
     # dbt would read braces in users' text as placeholders.
     _logger.info("{}", message)
+
+
+def threads() -> int:
+    """The cores that a model's own work may use. dbt runs one model at a time, so that is all of them."""
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(os.environ.get("OMP_NUM_THREADS") or available or 1)
 
 
 def _used(sql: str, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Loads data for the learning library, keeps state, and publishes."""

@@ -1,0 +1,48 @@
+"""The database file: its folder, its format, and a reader that holds it."""
+
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+
+import duckdb
+from harness import Warehouse
+
+from landmark.serving.plugin import open_database
+
+
+@contextmanager
+def reader_holding(path):
+    script = "import duckdb, sys; held = duckdb.connect(sys.argv[1], read_only=True); print(flush=True); input()"
+    with subprocess.Popen([sys.executable, "-c", script, path], stdin=-1, stdout=-1, stderr=-3) as reader:
+        reader.stdout.readline()
+        yield reader
+
+
+def test_a_new_home_is_made_and_a_held_file_gives_a_clear_error(tmp_path, monkeypatch):
+    warehouse = Warehouse(tmp_path / "not yet" / "there")
+    database = warehouse.home / "landmark.duckdb"
+    warehouse.home.rmdir()
+    warehouse.build("landmark__settings")
+    with duckdb.connect(database) as connection:
+        (tags,) = connection.sql("select tags from duckdb_databases() where path is not null").fetchall()[0]
+    assert tags["storage_version"] == "v1.4.0+"
+
+    monkeypatch.setenv("LANDMARK_WAIT_SECONDS", "0.5")
+    with reader_holding(database):
+        build = warehouse.spawn("run", "--select", "landmark__settings")
+        log = build.communicate()[0]
+    assert build.returncode != 0
+    assert "another process has" in log
+    assert "point BI tools at the Parquet files" in log
+    assert "Traceback" not in log
+
+
+def test_a_build_waits_for_a_reader_that_lets_go(tmp_path):
+    database = tmp_path / "landmark.duckdb"
+    duckdb.connect(database).close()
+    with reader_holding(database) as reader:
+        threading.Timer(0.7, reader.kill).start()
+        with open_database(database, {}, wait_seconds=60) as connection:
+            assert reader.wait() != 0
+            connection.execute("create table written as select 1")
