@@ -1,0 +1,134 @@
+{# A source's column as its kind. What cannot be read becomes NULL, and a typed column never passes through text. #}
+{% macro read_column(column, source) %}
+    {% if column.kind == 'time' %}
+        {{ return(landmark.read_time(column, source)) }}
+    {% elif column.kind in ['number', 'double'] %}
+        {{ return(landmark.read_number(column, source)) }}
+    {% elif column.kind == 'name' %}
+        {{ return('lower(' ~ landmark.read_text(column) ~ ')') }}
+    {% elif column.kind == 'id' and column.family == 'text' %}
+        {{ return(landmark.read_id(column)) }}
+    {% endif %}
+    {{ return(landmark.read_text(column)) }}
+{% endmacro %}
+
+
+{% macro read_text(column) -%}
+    {%- if column.family == 'integer' -%}
+        cast({{ column.sql }} as string)
+    {%- elif column.family == 'fraction' -%}
+        case
+            when {{ column.sql }} = floor({{ column.sql }}) then cast(try_cast({{ column.sql }} as decimal(38, 0)) as string)
+            else cast({{ column.sql }} as string)
+        end
+    {%- else -%}
+        nullif(trim(cast({{ column.sql }} as string)), '')
+    {%- endif -%}
+{%- endmacro %}
+
+
+{# Trimmed text, or NULL where an export wrote its word for "nothing". #}
+{% macro present_text(column) -%}
+    {%- set text = 'trim(cast(' ~ column.sql ~ ' as string))' -%}
+    case when {{ text }} not in ('', '-', 'NULL', 'null', 'None', 'NA', 'N/A', 'n/a', '#N/A', 'NaT'{{ ", 'NaN', 'nan'" if column.kind == 'id' }}) then {{ text }} end
+{%- endmacro %}
+
+
+{% macro read_id(column) -%}
+    case
+        when {{ column.sql }} like '%0' and {{ landmark.text_matches(column.sql, '^ *[0-9]+[.,]0+$') }}
+            then {{ landmark.text_replace('trim(' ~ column.sql ~ ')', '[.,]0+$', '') }}
+        else {{ landmark.present_text(column) }}
+    end
+{%- endmacro %}
+
+
+{# Drops currency signs and spaces, and turns (12.50) and a typographic minus into a plain minus. #}
+{% macro bare_number(text) %}
+    {% set signed = "replace(" ~ landmark.text_replace(text, '^[(\u2212]', '-') ~ ", ')', '')" %}
+    {{ return(landmark.text_replace(signed, "[$\u20ac\u00a3\u00a5\u20b9 \u00a0\u202f'\u2019]", '')) }}
+{% endmacro %}
+
+
+{% macro read_number(column, source) -%}
+    {%- set type = landmark.input_type(column.kind) -%}
+    {%- if column.family == 'text' -%}
+        {%- set separator = source.decimal_separator or '.' -%}
+        {%- set text = landmark.bare_number(landmark.present_text(column)) -%}
+        case when {{ landmark.text_matches(text, landmark.number_pattern(separator)) }}
+            then try_cast(replace(replace({{ text }}, '{{ ',' if separator == '.' else '.' }}', ''), ',', '.') as {{ type }})
+        end
+    {%- elif column.family == 'fraction' and type == 'double' -%}
+        case when abs(cast({{ column.sql }} as double)) < 1e300 then cast({{ column.sql }} as double) end
+    {%- else -%}
+        try_cast({{ column.sql }} as {{ type }})
+    {%- endif -%}
+{%- endmacro %}
+
+
+{% macro read_time(column, source) -%}
+    {%- set units = {'epoch_seconds': 1000000, 'epoch_milliseconds': 1000, 'epoch_microseconds': 1} -%}
+    {%- if column.family == 'instant' -%}
+        {{ landmark.from_micros(landmark.micros(column.sql)) }}
+    {%- elif column.family == 'time' -%}
+        {{ landmark.to_utc('try_cast(' ~ column.sql ~ ' as timestamp)', source.timezone) }}
+    {%- elif source.time_format in units -%}
+        {#- The wrong unit lands outside the years 1973 to 2286. -#}
+        {%- set micros = 'try_cast(' ~ column.sql ~ ' as double) * ' ~ units[source.time_format] -%}
+        case when {{ micros }} between 1e14 and 1e16 then {{ landmark.from_micros(micros) }} end
+    {%- else -%}
+        {{ adapter.dispatch('parse_time', 'landmark')(landmark.read_text(column), source.time_format, source.timezone) }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{# A plain cast would drop an offset, a zone's name or PM in silence, so each form is recognised before it is read. #}
+{% macro default__parse_time(text, format, timezone) -%}
+    {%- set date = '^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}' -%}
+    {%- set clock = '[T ][0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?' -%}
+    {%- set dates = ['%Y %m %d', '%Y.%m.%d', '%d %b %Y', '%d %B %Y', '%b %d %Y', '%B %d %Y']
+        + {'day_first': ['%d %m %Y', '%d.%m.%Y'], 'month_first': ['%m %d %Y', '%m.%d.%Y']}.get(format, []) -%}
+    {%- set patterns = [] -%}
+    {%- for clock in ['', ' %H:%M', ' %H:%M:%S', ' %H:%M:%S.%f', ' %I:%M %p', ' %I:%M:%S %p'] -%}
+        {%- for date in dates %}{% do patterns.append(date ~ clock) %}{% endfor -%}
+    {%- endfor -%}
+    case
+        when {{ landmark.text_matches(text, date ~ '(' ~ clock ~ ')?$') }} and {{ '%Y-%d' not in (format or '') }}
+            then {{ landmark.to_utc('try_cast(' ~ text ~ ' as timestamp)', timezone) }}
+        when {{ landmark.text_matches(text, date ~ clock ~ ' ?(Z|UTC|[-+][0-9]{2}(:?[0-9]{2})?)$') }}
+            then make_timestamp(epoch_us(try_cast(
+                {{ landmark.text_replace(landmark.text_replace(text, ' ?(Z|UTC)$', '+00'), ' ([-+])', '\\1') }} as timestamptz
+            )))
+        {%- if format and '%' in format %}
+        {%- set parsed = 'try_strptime(' ~ text ~ ', ' ~ landmark.literal(format) ~ ')' %}
+        else {{ 'make_timestamp(epoch_us(' ~ parsed ~ '))' if '%z' in format | lower else landmark.to_utc(parsed, timezone) }}
+        {%- else %}
+        when {{ landmark.text_matches(text, '^(19|20)[0-9]{6}([0-9]{6})?$') }}
+            then {{ landmark.to_utc('try_strptime(rpad(' ~ text ~ ", 14, '0'), '%Y%m%d%H%M%S')", timezone) }}
+        when {{ landmark.text_matches(text, '(^|[-/., ])[0-9]{4}($|[-/., ])') }}
+            then {{ landmark.to_utc(
+                'try_strptime(' ~ landmark.text_replace(text, '[-/, ]+', ' ') ~ ', [' ~ landmark.literals(patterns) ~ '])', timezone
+            ) }}
+        {%- endif %}
+    end
+{%- endmacro %}
+
+
+{# A wall-clock time in `timezone`, in UTC. The session's own zone plays no part. #}
+{% macro to_utc(timestamp, timezone) %}
+    {{ return(timestamp if timezone == 'UTC' else adapter.dispatch('to_utc', 'landmark')(timestamp, timezone)) }}
+{% endmacro %}
+
+{% macro default__to_utc(timestamp, timezone) -%}
+    make_timestamp(epoch_us(timezone({{ landmark.literal(timezone) }}, {{ timestamp }})))
+{%- endmacro %}
+
+
+{% macro text_matches(text, pattern) -%}
+    regexp_matches({{ text }}, {{ landmark.literal(pattern) }})
+{%- endmacro %}
+
+
+{% macro text_replace(text, pattern, replacement) -%}
+    regexp_replace({{ text }}, {{ landmark.literal(pattern) }}, {{ landmark.literal(replacement) }}, 'g')
+{%- endmacro %}

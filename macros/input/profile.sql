@@ -1,0 +1,108 @@
+{#
+    One pass over the typed inputs (name to relation), counted by source, type, reason and day. Everything that is
+    said about the inputs as a whole comes from here.
+#}
+{% macro profile_rows(relations) %}
+{%- set horizon = landmark.input_horizon() -%}
+with counted as (
+    {%- for input, contract in landmark.input_contracts().items() %}
+    select
+        '{{ input }}' as input,
+        source_no,
+        {{ contract.type or 'cast(null as string)' }} as row_type,
+        exclusion_reason,
+        cast({{ contract.time }} as date) as event_day,
+        cast({{ contract.arrival }} as date) as arrival_day,
+        coalesce({{ contract.arrival }} <= {{ horizon }} or exclusion_reason = 'dated in the future', {{ contract.arrival }} is null) as is_arrived,
+        count(*) as row_count,
+        count(*) filter (where is_availability_assumed) as assumed_count,
+        {%- if input == 'episodes' %}
+        max(greatest(
+            available_at,
+            case when ended_at is not null and greatest(ended_at, end_available_at) <= {{ horizon }} then greatest(ended_at, end_available_at) end
+        )) as newest_arrival_at,
+        {%- else %}
+        max({{ contract.arrival }}) as newest_arrival_at,
+        {%- endif %}
+        min(source_row) as example_row
+    from {{ relations[input] }}
+    group by 2, 3, 4, 5, 6, 7
+    {{ 'union all' if not loop.last }}
+    {%- endfor %}
+),
+
+event_days as (
+    select
+        event_day,
+        lag(event_day) over (order by event_day) as previous_day,
+        lead(event_day) over (order by event_day) as next_day,
+        sum(sum(row_count)) over (order by event_day) / sum(sum(row_count)) over () as share_so_far,
+        sum(sum(row_count)) over (order by event_day desc) / sum(sum(row_count)) over () as share_to_come
+    from counted
+    where input = 'events' and exclusion_reason is null and is_arrived
+    group by event_day
+),
+
+-- A mistyped year: at most 1% of the events, more than three years away from the rest.
+strays as (
+    select
+        max(event_day) filter (where share_so_far <= 0.01 and next_day > event_day + 1096) as strays_through,
+        min(event_day) filter (where share_to_come <= 0.01 and previous_day < event_day - 1096) as strays_from
+    from event_days
+)
+
+select
+    counted.input,
+    counted.source_no,
+    case
+        when false then ''
+        {%- for input in relations %}
+        {%- for source in landmark.input_sources(input) %}
+        when counted.input = '{{ input }}' and counted.source_no = {{ source.number }} then {{ landmark.literal(source.label) }}
+        {%- endfor %}
+        {%- endfor %}
+    end as source,
+    counted.row_type,
+    case
+        when counted.exclusion_reason is not null or counted.input <> 'events' then counted.exclusion_reason
+        when counted.event_day <= strays.strays_through or counted.event_day >= strays.strays_from then 'stray event_time'
+    end as reason,
+    counted.event_day,
+    counted.arrival_day,
+    counted.is_arrived,
+    cast(counted.row_count as bigint) as row_count,
+    cast(counted.assumed_count as bigint) as assumed_count,
+    counted.newest_arrival_at,
+    counted.example_row
+from counted
+cross join strays
+{% endmacro %}
+
+
+{% macro clock_row(profile) %}
+{%- set horizon = landmark.input_horizon() -%}
+with arrivals as (
+    select
+        max(newest_arrival_at) as newest_arrival_at,
+        coalesce(sum(assumed_count) filter (where input = 'events') > 0, false) as is_availability_assumed
+    from {{ profile }}
+    where reason is null and is_arrived
+),
+
+judged as (
+    select
+        *,
+        {%- if landmark.setting('now') is none %}
+        coalesce({{ landmark.add_days('newest_arrival_at', 14) }} < {{ horizon }}, false) as is_archive
+        {%- else %}
+        false as is_archive
+        {%- endif %}
+    from arrivals
+)
+
+select
+    case when is_archive then cast(cast(newest_arrival_at as date) + 1 as timestamp) else {{ horizon }} end as now_at,
+    is_archive,
+    is_availability_assumed
+from judged
+{% endmacro %}

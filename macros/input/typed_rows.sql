@@ -1,0 +1,214 @@
+{# Every row of an input's sources, typed. A row that cannot be used has an `exclusion_reason`. #}
+{% macro typed_rows(input) %}
+    {% set contract = landmark.input_contract(input) %}
+    {% set sources = landmark.input_sources(input) %}
+    {% set sources = sources if landmark.is_reading_inputs() else [] %}
+
+    {% set kinds = dict(contract.columns) %}
+    {% for source in sources %}
+        {% do landmark.map_columns(source, contract) %}
+        {% do landmark.settle_notation(source) %}
+        {% for name, field in source.fields.items() if input == 'episodes' %}
+            {% do kinds.update({name: field.kind if kinds.get(name, field.kind) == field.kind else 'text'}) %}
+        {% endfor %}
+    {% endfor %}
+    {% for name in (landmark.named_event_columns() if input == 'events' and sources else []) %}
+        {% if not sources | selectattr('mapped.' ~ name) | list %}
+            {% do landmark.find_column(sources[0], name, advice='A task or feature names it; correct it there, or map it under `columns`.') %}
+        {% endif %}
+    {% endfor %}
+
+    {% for source in sources %}
+        {% if source.contract.is_wide %}
+            {% set rows = landmark.unpivot_versions(source, landmark.source_rows(source, source.contract.columns)) %}
+        {% else %}
+            {% set rows = landmark.source_rows(source, kinds) %}
+        {% endif %}
+select * from ({{ rows }}) as source_{{ source.number }}
+{{ 'union all' if not loop.last }}
+    {% else %}
+        {% set types = {'source_no': 'int'} %}
+        {% for name, kind in kinds.items() %}{% do types.update({name: landmark.input_type(kind)}) %}{% endfor %}
+        {% do types.update(is_availability_assumed='boolean', exclusion_reason='string', source_row='string') %}
+{{ landmark.inline_rows(types, []) }}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro source_rows(source, kinds) %}
+    {% set contract = source.contract %}
+    {% set named = landmark.named_columns(source) %}
+    {% do landmark.describe_expressions(source, named) %}
+
+    {# `checked` holds the contract's columns, and the numbers that the source's own SQL depends on. #}
+    {% set checked = dict(source.mapped) %}
+    {% for column in source.numbers.values() %}{% do checked.update({'number_' ~ loop.index: column}) %}{% endfor %}
+    {% do source.update(checked=checked) %}
+    {% set fields = {} %}
+    {% for name in (source.fields if contract.is_wide else kinds) if name not in contract.columns %}
+        {% do fields.update({name: dict(source.fields.get(name, {}), kind=kinds.get(name, 'text'))}) %}
+    {% endfor %}
+    {% set backfilled_until = landmark.check_time(source.get('backfilled_until'), source.place) %}
+
+    with named as ({{ named }}),
+
+    mapped as (
+        select
+            {%- for name, column in checked.items() %}
+            ({{ column.sql if column.is_expression else landmark.quote_name('#' ~ column.name) }}) as raw_{{ name }},
+            {%- endfor %}
+            {%- for field in fields.values() %}
+            {{ landmark.quote_name('#' ~ field.name) if field.name else 'null' }} as raw_field_{{ loop.index }},
+            {%- endfor %}
+            ({{ source.where or 'true' }}) as is_wanted
+        from named
+    ),
+
+    typed as (
+        select
+            *
+            {%- for name, column in checked.items() %},
+            {{ landmark.read_column(dict(column, sql='raw_' ~ name), source) }} as {{ name }}
+            {%- endfor %}
+            {%- for name, kind in contract.columns.items() if name not in checked %},
+            cast(null as {{ landmark.input_type(kind) }}) as {{ name }}
+            {%- endfor %}
+        from mapped
+    ),
+
+    stamped as (
+        select
+            *,
+            {%- set stamp = contract.arrival %}
+            {%- if backfilled_until %}
+            {%- set stamp = 'case when ' ~ stamp ~ " > timestamp '" ~ backfilled_until ~ "' then " ~ stamp ~ ' end' %}
+            {%- endif %}
+            ({{ stamp }}) is null as is_availability_assumed,
+            {#- An attribute may be announced before it applies; an episode or a link counts from its start at the earliest. #}
+            {{ 'greatest' if source.input in ['episodes', 'identities'] else 'coalesce' }}({{ stamp }}, {{ contract.time }}) as arrived_at
+        from typed
+        {#- A filter that could not be judged because of an unreadable value must not hide that row. #}
+        where coalesce(
+            is_wanted,
+            false
+            {%- for name, column in checked.items() if source.where and column.family == 'text' and column.kind in ['time', 'number', 'double'] %}
+            or ({{ name }} is null and {{ landmark.present_text(dict(column, sql='raw_' ~ name)) }} is not null)
+            {%- endfor %}
+        )
+    ),
+
+    judged as (
+        select
+            *,
+            case
+                {%- for reason, condition in landmark.exclusion_rules(source) %}
+                when {{ condition }} then {{ landmark.literal(reason) }}
+                {%- endfor %}
+            end as exclusion_reason
+        from stamped
+    )
+
+    select
+        {{ source.number }} as source_no,
+        {%- for name in contract.columns %}
+        {{ 'arrived_at as ' if name == contract.arrival }}{{ name }},
+        {%- endfor %}
+        {%- for name, field in fields.items() %}
+        {{ landmark.read_column(dict(field, sql='raw_field_' ~ loop.index), source) }} as {{ landmark.quote_name(name) }},
+        {%- endfor %}
+        is_availability_assumed,
+        exclusion_reason,
+        case when exclusion_reason not in ({{ landmark.literals(landmark.ordinary_reasons()) }}) then concat_ws(
+            ', '
+            {%- for name, column in checked.items() %},
+            {{ landmark.literal((column.name or name) ~ '=') }} || cast(raw_{{ name }} as string)
+            {%- endfor %}
+        ) end as source_row
+    from judged
+{% endmacro %}
+
+
+{#
+    Each column as it was read, under '#name'. For the source's own SQL it is also there under its name and in snake
+    case, with text turned into a number or a time where the source says that it is one.
+#}
+{% macro named_columns(source) %}
+    {% set has_sql = source.where or source.mapped.values() | selectattr('is_expression') | list %}
+    {% set meanings = {} %}
+    {% for column in source.mapped.values() | list + source.numbers.values() | list %}
+        {% if column.family == 'text' and column.kind in ['time', 'number', 'double'] and not column.is_expression %}
+            {% set parsed = dict(column, sql='source_table.' ~ column.sql, kind='time' if column.kind == 'time' else 'double') %}
+            {% do meanings.update({column.name: landmark.read_column(parsed, dict(source, timezone='UTC'))}) %}
+        {% endif %}
+    {% endfor %}
+    {% set taken = source.found | map(attribute='name') | map('lower') | list %}
+        select
+            {%- for column in source.found %}
+            source_table.{{ column.sql }} as {{ landmark.quote_name('#' ~ column.name) }}
+            {%- for name in [column.name] + ([column.alias] if column.alias not in taken else []) if has_sql %},
+            {{ meanings.get(column.name, 'source_table.' ~ column.sql) }} as {{ landmark.quote_name(name) }}
+            {%- do taken.append(name) %}
+            {%- endfor %}{{ ',' if not loop.last }}
+            {%- endfor %}
+        from {{ source.reader }} as source_table
+{% endmacro %}
+
+
+{% macro describe_expressions(source, named) %}
+    {% set expressions = source.mapped.values() | rejectattr('family') | list %}
+    {% if expressions %}
+        {% set query %}
+            select {% for column in expressions %}({{ column.sql }}) as c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+            from ({{ named }}) as named
+        {% endset %}
+        {% for described in landmark.describe_columns(query) %}
+            {% do expressions[loop.index0].update(family=described.family) %}
+        {% endfor %}
+    {% endif %}
+{% endmacro %}
+
+
+{# A row per version and attribute. A version that is deleted, or that ends with no successor, clears them all. #}
+{% macro unpivot_versions(source, rows) %}
+    with versions as (
+        select
+            *,
+            lead(valid_from) over (partition by customer_id order by valid_from, available_at, valid_to) as next_valid_from
+        from ({{ rows }}) as typed
+    ),
+
+    edges as (
+        select false as is_end
+        union all
+        select true as is_end
+    ),
+
+    attributes as (
+        {%- for name in source.fields %}
+        select {{ landmark.literal(name) }} as attribute_name{{ ' union all' if not loop.last }}
+        {%- endfor %}
+    )
+
+    select
+        versions.source_no,
+        versions.customer_id,
+        attributes.attribute_name as attribute,
+        case
+            when edges.is_end or versions.is_deleted in ('true', '1') then null
+            {%- for name in source.fields %}
+            when attributes.attribute_name = {{ landmark.literal(name) }} then versions.{{ landmark.quote_name(name) }}
+            {%- endfor %}
+        end as value,
+        case when edges.is_end then versions.valid_to else versions.valid_from end as valid_from,
+        case when edges.is_end then greatest(versions.valid_to, versions.available_at) else versions.available_at end as available_at,
+        versions.is_availability_assumed,
+        versions.exclusion_reason,
+        versions.source_row
+    from versions
+    inner join edges
+        on not edges.is_end or (
+            versions.exclusion_reason is null
+            and versions.valid_to < coalesce(versions.next_valid_from, {{ landmark.end_of_time() }})
+        )
+    cross join attributes
+{% endmacro %}

@@ -1,0 +1,1 @@
+{{ landmark.clock_row(ref('landmark__input_profile')) }}

@@ -1,0 +1,49 @@
+{{ config(materialized='view') }}
+
+with profile as (
+    select * from {{ ref('landmark__input_profile') }}
+),
+
+sources as (
+    select distinct input, source_no, source from profile
+),
+
+stray_days as (
+    select distinct input, event_day, reason from profile
+    where reason = 'stray event_time'
+),
+
+input_rows as (
+    {%- for input, contract in landmark.input_contracts().items() %}
+    select
+        '{{ input }}' as input,
+        source_no,
+        exclusion_reason,
+        {{ 'customer_id' if 'customer_id' in contract.columns else 'cast(null as string)' }} as customer_id,
+        {{ contract.time }} as happened_at,
+        {{ contract.arrival }} as arrived_at,
+        coalesce(source_row, concat_ws(
+            ', '{% for name in contract.columns %}, '{{ name }}=' || cast({{ name }} as string){% endfor %}
+        )) as source_row
+    from {{ ref('landmark__typed_' ~ input) }}
+    {{ 'union all' if not loop.last }}
+    {%- endfor %}
+)
+
+select
+    input_rows.input,
+    sources.source,
+    coalesce(input_rows.exclusion_reason, stray_days.reason) as reason,
+    input_rows.customer_id,
+    input_rows.happened_at,
+    input_rows.source_row
+from input_rows
+inner join sources on input_rows.input = sources.input and input_rows.source_no = sources.source_no
+left join stray_days
+    on input_rows.input = stray_days.input and cast(input_rows.happened_at as date) = stray_days.event_day
+where
+    coalesce(input_rows.exclusion_reason, stray_days.reason) is not null
+    and (
+        coalesce(input_rows.arrived_at <= {{ landmark.input_horizon() }}, true)
+        or input_rows.exclusion_reason = 'dated in the future'
+    )

@@ -1,0 +1,7 @@
+{{ landmark.profile_rows({
+    'events': ref('landmark__typed_events'),
+    'attributes': ref('landmark__typed_attributes'),
+    'episodes': ref('landmark__typed_episodes'),
+    'identities': ref('landmark__typed_identities'),
+    'watermarks': ref('landmark__typed_watermarks'),
+}) }}

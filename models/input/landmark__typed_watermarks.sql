@@ -1,0 +1,1 @@
+{{ landmark.typed_rows('watermarks') }}
