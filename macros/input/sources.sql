@@ -63,6 +63,13 @@
 
     {% do landmark.check_keys(declaration.get('csv', {}), ['delim', 'quote', 'escape', 'skip', 'encoding', 'names'], place ~ ' csv') %}
     {% do landmark.check_choice(declaration.get('decimal_separator', '.'), ['.', ','], place ~ ' decimal_separator') %}
+    {% if 'time_format' in declaration and '%' not in declaration.time_format %}
+        {% do landmark.check_choice(
+            declaration.time_format,
+            ['day_first', 'month_first', 'epoch_seconds', 'epoch_milliseconds', 'epoch_microseconds', 'a pattern such as %d/%m/%y'],
+            place ~ ' time_format'
+        ) %}
+    {% endif %}
     {% do landmark.check_time(declaration.get('backfilled_until'), place ~ ' backfilled_until') %}
 {% endmacro %}
 

@@ -1,5 +1,6 @@
 -- What was left out is built first, so that it can be looked at when the verdict stops the build.
 -- depends_on: {{ ref('landmark__exclusions') }}, {{ ref('landmark__excluded_rows') }}
+{% do landmark.enforce_verdict(ref('landmark__input_profile'), ref('landmark__clock')) %}
 
 select
     input,
