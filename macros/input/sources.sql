@@ -9,25 +9,30 @@
 
         {# dbt renders a var that is a string, but not the strings inside one. #}
         {% set origin = render(declaration['from']) if '{{' in declaration['from'] else declaration['from'] %}
-        {% set source = dict(declaration, input=input, number=loop.index, place=place ~ " '" ~ origin ~ "'") %}
-        {% do source.update(label=origin, timezone=declaration.timezone or landmark.setting('timezone')) %}
+        {% set label = declaration.source ~ '.' ~ origin if declaration.source else origin %}
+        {% set source = dict(declaration, input=input, number=loop.index, place=place ~ " '" ~ label ~ "'") %}
+        {% do source.update(origin=origin, label=label, timezone=declaration.timezone or landmark.setting('timezone')) %}
         {% if source.timezone is not string or source.timezone not in modules.pytz.all_timezones_set %}
             {% do landmark.fail(
                 place ~ " has the unknown time zone '" ~ source.timezone ~ "'. Give a name such as Europe/London or UTC."
             ) %}
         {% endif %}
-
-        {% if declaration.source %}
-            {% do source.update(relation=builtins.source(declaration.source, origin), label=declaration.source ~ '.' ~ origin) %}
-        {% elif modules.re.search('[./\\\\]', origin) %}
-            {% do source.update(path=origin) %}
-        {% else %}
-            {# Naming the root project keeps dbt from warning that a package depends on it. #}
-            {% do source.update(relation=ref(declaration.package or project_name, origin)) %}
-        {% endif %}
         {% do sources.append(source) %}
     {% endfor %}
     {{ return(sources) }}
+{% endmacro %}
+
+
+{# Adds the `path` or the `relation` that a source stands for. This is what puts it into dbt's graph. #}
+{% macro locate_source(source) %}
+    {% if source.source %}
+        {% do source.update(relation=builtins.source(source.source, source.origin)) %}
+    {% elif modules.re.search('[./\\\\]', source.origin) %}
+        {% do source.update(path=source.origin) %}
+    {% else %}
+        {# Naming the root project keeps dbt from warning that a package depends on it. #}
+        {% do source.update(relation=ref(source.package or project_name, source.origin)) %}
+    {% endif %}
 {% endmacro %}
 
 

@@ -2,6 +2,7 @@
 {% macro typed_rows(input) %}
     {% set contract = landmark.input_contract(input) %}
     {% set sources = landmark.input_sources(input) %}
+    {% for source in sources %}{% do landmark.locate_source(source) %}{% endfor %}
     {% set sources = sources if landmark.is_reading_inputs() else [] %}
 
     {% set kinds = dict(contract.columns) %}
