@@ -13,7 +13,7 @@
             {% do kinds.update({name: field.kind if kinds.get(name, field.kind) == field.kind else 'text'}) %}
         {% endfor %}
     {% endfor %}
-    {% for name in (landmark.named_event_columns() if input == 'events' and sources else []) %}
+    {% for name in ((landmark.named_event_columns() if 'tasks' in landmark else {}) if input == 'events' and sources else []) %}
         {% if not sources | selectattr('mapped.' ~ name) | list %}
             {% do landmark.find_column(sources[0], name, advice='A task or feature names it; correct it there, or map it under `columns`.') %}
         {% endif %}

@@ -151,7 +151,7 @@
             ~ '. Map event_type to a coarser column, keep fewer with `where`, or raise landmark_max_event_types.'
         ) %}
     {% else %}
-        {% for type, place in landmark.named_event_types().items() if type not in types %}
+        {% for type, place in (landmark.named_event_types() if 'tasks' in landmark else {}).items() if type not in types %}
             {% do verdict.problems.append(
                 place ~ " names the event type '" ~ type ~ "', which landmark_events lacks. It has: " ~ types[:30] | join(', ')
                 ~ '. Name one of those, or set the type with `event_type` in the mapping of landmark_events.'
