@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import pyarrow as pa
@@ -38,11 +39,12 @@ class Build:
 
 
 class Warehouse:
-    """A DuckDB session, and the SQL behind each relation that a model may name."""
+    """A DuckDB session, and the SQL behind each relation that a model may name. Threads may share it."""
 
     def __init__(self, session: Any, relations: Mapping[str, str]) -> None:
         self._session = session
         self._relations = relations
+        self._lock = Lock()
 
     @cached_property
     def build(self) -> Build:
@@ -54,7 +56,8 @@ class Warehouse:
         return relation in self._relations
 
     def arrow(self, sql: str, **values: Any) -> pa.Table:
-        return self._execute(sql, values).to_arrow_table()
+        with self._lock:
+            return self._execute(sql, values).to_arrow_table()
 
     def frame(self, sql: str, **values: Any) -> Any:
         """The result as a pandas DataFrame."""

@@ -13,7 +13,9 @@ from landmark.serving.plugin import open_database
 
 @contextmanager
 def reader_holding(path):
-    script = "import duckdb, sys; held = duckdb.connect(sys.argv[1], read_only=True); print(flush=True); input()"
+    script = (
+        "import duckdb, sys; held = duckdb.connect(sys.argv[1], read_only=True); print(flush=True); input()"
+    )
     with subprocess.Popen([sys.executable, "-c", script, path], stdin=-1, stdout=-1, stderr=-3) as reader:
         reader.stdout.readline()
         yield reader

@@ -1,0 +1,148 @@
+"""The model registry: one append-only table, so that a build's models and decisions are stored together.
+
+Each row is one `part`: a `model`, a `change` of its status, an `attempt` (a training that ended in that
+model), a `study_run`, or a row of one of the learning library's result tables. A build's rows share an
+`entry_no`. Its `task_status` rows are not stored.
+"""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import pyarrow as pa
+
+from landmark.learning.tables import SCHEMAS
+from landmark.warehouse import TIME, Warehouse, to_arrow
+
+_OWN_COLUMNS = pa.schema(
+    {
+        "entry_no": pa.int64(),
+        "part": pa.string(),
+        "task": pa.string(),
+        "model_id": pa.string(),
+        "status": pa.string(),
+        "message": pa.string(),
+        "is_retrained": pa.bool_(),
+        "model_json": pa.string(),
+        "predictor": pa.string(),
+        "inputs": pa.string(),
+        "input_types": pa.string(),
+        "threshold": pa.float64(),
+        "cutoff_at": TIME,
+        "watermark_at": TIME,
+        "definition_version": pa.string(),
+        "question_version": pa.string(),
+        "declaration_version": pa.string(),
+        "test_from": TIME,
+        "test_until": TIME,
+        "needs_new_holdout": pa.bool_(),
+        "treated_share": pa.float64(),
+        "train_on": pa.string(),
+        "sample_rate": pa.float64(),
+        "reference": pa.string(),
+    }
+)
+SCHEMA = pa.unify_schemas([_OWN_COLUMNS, *SCHEMAS.values()])
+
+
+@dataclass
+class Record:
+    """What the retraining rules need to know of a stored model."""
+
+    task: str
+    model_id: str
+    message: str
+    input_types: str
+    cutoff_at: datetime
+    definition_version: str
+    question_version: str
+    declaration_version: str
+    test_from: datetime | None
+    test_until: datetime | None
+    status: str = ""
+    status_reason: str = ""
+
+    def can_read(self, types: dict[str, str]) -> bool:
+        return json.loads(self.input_types).items() <= types.items()
+
+
+class Registry:
+    """This dataset's models as they stood at `now`, oldest first, and the rows that this build adds."""
+
+    def __init__(self, warehouse: Warehouse, now: datetime) -> None:
+        self._warehouse = warehouse
+        self._now = now
+        self._added: list[pa.Table] = []
+        self._entry_no = 1
+        if warehouse.has("landmark__registry"):
+            (last,) = warehouse.rows(
+                "select coalesce(max(entry_no), 0) as entry_no from {landmark__registry}"
+            )
+            self._entry_no += last["entry_no"]
+
+        columns = ", ".join(name for name in Record.__annotations__ if not name.startswith("status"))
+        self.models = {row["model_id"]: Record(**row) for row in self._stored("model", columns)}
+        for change in self._stored("change", "model_id, status, message"):
+            record = self.models[change["model_id"]]
+            record.status, record.status_reason = change["status"], change["message"]
+        self.newest = {
+            row["task"]: self.models[row["model_id"]] for row in self._stored("attempt", "task, model_id")
+        }
+        self.studied = {
+            (row["model_id"], row["study"]) for row in self._stored("study_run", "model_id, study")
+        }
+
+    def of_task(self, task: str) -> list[Record]:
+        return [record for record in self.models.copy().values() if record.task == task]
+
+    def model_json(self, record: Record) -> str:
+        (row,) = self._stored("model", "model_json", record.model_id)
+        return row["model_json"]
+
+    def add(self, part: str, task: str, model_id: str | None, rows: pa.Table | list[dict[str, Any]]) -> None:
+        table = rows if isinstance(rows, pa.Table) else to_arrow(rows, SCHEMA)
+        stamps = {"entry_no": self._entry_no, "part": part, "task": task, "model_id": model_id}
+        columns = [
+            table[field.name].cast(field.type)
+            if field.name in table.column_names and field.name not in stamps
+            else pa.repeat(pa.scalar(stamps.get(field.name), field.type), len(table))
+            for field in SCHEMA
+        ]
+        self._added.append(pa.table(columns, schema=SCHEMA))
+
+    def add_model(self, row: dict[str, Any]) -> Record:
+        record = Record(**{name: row[name] for name in Record.__annotations__ if name in row})
+        self.models[record.model_id] = record
+        self.add("model", record.task, record.model_id, [row])
+        return record
+
+    def attempt(self, record: Record) -> None:
+        if self.newest.get(record.task) is not record:
+            self.newest[record.task] = record
+            self.add("attempt", record.task, record.model_id, [{}])
+
+    def change(self, record: Record, status: str, reason: str) -> None:
+        if record.status != status:
+            record.status, record.status_reason = status, reason
+            self.add("change", record.task, record.model_id, [{"status": status, "message": reason}])
+
+    def added(self) -> Any:
+        return self._warehouse.table(pa.concat_tables([SCHEMA.empty_table(), *self._added]), SCHEMA)
+
+    def _stored(self, part: str, columns: str, model_id: str | None = None) -> list[dict[str, Any]]:
+        if not self._warehouse.has("landmark__registry"):
+            return []
+        return self._warehouse.rows(
+            f"""
+            select {columns}
+            from {{landmark__registry}}
+            where dataset = $dataset and recorded_at <= $now and part = $part
+                {"and model_id = $model_id" if model_id else ""}
+            order by entry_no
+            """,
+            dataset=self._warehouse.build.dataset,
+            now=self._now,
+            part=part,
+            model_id=model_id,
+        )

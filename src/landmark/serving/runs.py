@@ -1,0 +1,104 @@
+"""What a build read and ran: the row that `landmark__runs` keeps."""
+
+import hashlib
+import json
+import platform
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from landmark import __version__
+from landmark.serving.exports import withdraw_demo
+from landmark.warehouse import TIME, Warehouse, progress
+
+FORMAT_VERSION = 1
+LIBRARIES = ["dbt-core", "duckdb", "numpy", "pandas", "scikit-learn", "xgboost", "xgboost-cpu"]
+
+SCHEMA = pa.schema(
+    {
+        "run_id": pa.string(),
+        "dataset": pa.string(),
+        "run_started_at": TIME,
+        "now_at": TIME,
+        "is_archive": pa.bool_(),
+        "is_availability_assumed": pa.bool_(),
+        "query_hash": pa.string(),
+        "input_version": pa.string(),
+        "sources": pa.string(),
+        "watermarks": pa.string(),
+        "exclusions": pa.string(),
+        "versions": pa.string(),
+        "settings": pa.string(),
+        "format_version": pa.int32(),
+        "is_backdated": pa.bool_(),
+    }
+)
+
+
+def describe_run(warehouse: Warehouse, lineage: dict[str, Any]) -> Any:
+    build = warehouse.build
+    withdraw_demo(build)
+    (clock,) = warehouse.rows("select now_at, is_archive, is_availability_assumed from {clock}")
+    watermarks = warehouse.rows(
+        "select feed, max(complete_through) as complete_through from {watermarks} group by feed order by feed"
+    )
+    run = clock | {
+        "run_id": build.run_id,
+        "dataset": build.dataset,
+        "run_started_at": build.run_started_at,
+        "query_hash": _query_hash(lineage),
+        "input_version": lineage["input_version"],
+        "sources": _json(warehouse.rows("select * from {input_summary} order by input, source")),
+        "watermarks": _json(watermarks),
+        "exclusions": _json(warehouse.rows("select * from {exclusions} order by input, reason")),
+        "versions": _json(versions()),
+        "settings": _json(build.settings),
+        "format_version": FORMAT_VERSION,
+        "is_backdated": _is_backdated(warehouse, clock["now_at"]),
+    }
+    return warehouse.table([run], SCHEMA)
+
+
+def versions() -> dict[str, str]:
+    installed = {"landmark": __version__, "python": platform.python_version()}
+    for library in LIBRARIES:
+        with suppress(PackageNotFoundError):
+            installed[library] = version(library)
+    return installed
+
+
+def _is_backdated(warehouse: Warehouse, now: Any) -> bool:
+    if not warehouse.has("landmark__runs"):
+        return False
+    # A run dated in the future counts from when it ran, or one mistyped year would freeze the history.
+    (last,) = warehouse.rows(
+        """
+        select max(least(now_at, run_started_at)) as now_at, max(format_version) as format_version
+        from {landmark__runs}
+        where dataset = $dataset
+        """,
+        dataset=warehouse.build.dataset,
+    )
+    if last["now_at"] is None:
+        return False
+    if last["format_version"] > FORMAT_VERSION:
+        raise RuntimeError("Landmark: a later release wrote this database's state. Upgrade Landmark.")
+    if now < last["now_at"]:
+        progress(f"This build is dated {now}, before the last one ({last['now_at']}), so it stores nothing.")
+    return now < last["now_at"]
+
+
+def _query_hash(lineage: dict[str, Any]) -> str | None:
+    """A hash of the SQL from the inputs to the features and labels; None if dbt's copies of it are gone."""
+    compiled = Path(lineage["project_dir"], lineage["target_path"], "compiled")
+    files = [compiled / query for query in lineage["queries"]]
+    if not all(file.exists() for file in files):
+        return None
+    return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, default=str, sort_keys=True)

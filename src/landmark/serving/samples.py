@@ -1,0 +1,76 @@
+"""One task's rows for the learning library: whole customers, sampled in SQL and reweighted."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import pandas as pd
+
+from landmark.learning.data import TaskData
+from landmark.serving.inputs import Inputs
+from landmark.warehouse import Warehouse
+
+_HASHES = 16**8
+_IS_SAMPLED = "task = $task and as_of >= $since and md5(concat('sample|', customer_id)) < $hash_limit"
+
+_ROWS = f"""
+    select
+        spine.task,
+        spine.customer_id,
+        spine.episode_id,
+        spine.as_of,
+        cast($weight as double) as weight,
+        coalesce(treatments.is_treated, false) as is_treated,
+        coalesce(treatments.is_held_out, false) as is_held_out
+    from (select * from {{spine}} where is_on_grid and {_IS_SAMPLED}) as spine
+    left join {{treatments}} as treatments
+        on spine.task = treatments.task
+        and spine.customer_id = treatments.customer_id
+        and spine.episode_id = treatments.episode_id
+        and spine.as_of = treatments.as_of
+"""
+
+
+@dataclass(frozen=True)
+class Sample:
+    data: TaskData
+    rate: float
+
+
+def load_sample(
+    warehouse: Warehouse,
+    inputs: Inputs,
+    definition: dict[str, Any],
+    now: datetime,
+    max_rows: int,
+    since: datetime | None = None,
+) -> Sample:
+    """About `max_rows` of the task's rows at most. A smaller sample's customers are all in a larger one.
+
+    Without `since` the rows are the whole history, for training, and come with outcomes if survival needs them.
+    """
+    values: dict[str, Any] = {"task": definition["name"], "since": since or datetime(1000, 1, 1)}
+    (counted,) = warehouse.rows(
+        "select count(*) as row_count from {spine} where is_on_grid and task = $task and as_of >= $since",
+        **values,
+    )
+    rate = min(1.0, max_rows / max(counted["row_count"], 1))
+    # An md5 is uniform, so the share of them that sort below a hex number is that number's share of the range.
+    values |= {"hash_limit": f"{int(rate * _HASHES):08x}" if rate < 1 else "g", "weight": 1 / rate}
+
+    def sampled(relation: str) -> pd.DataFrame:
+        return warehouse.frame(f"select * from {{{relation}}} where {_IS_SAMPLED}", **values)
+
+    survival = {}
+    if since is None and "survival" in definition["predict"]:
+        watermarks = warehouse.frame("select * from {task_watermarks} where task = $task", **values)
+        survival = {"outcomes": sampled("outcomes"), "watermarks": watermarks}
+    data = TaskData(
+        definition=definition,
+        catalog=warehouse.frame("select * from {catalog} order by feature"),
+        rows=warehouse.frame(inputs.select(_ROWS, inputs.catalog), **values),
+        label_versions=sampled("label_versions"),
+        now=pd.Timestamp(now),
+        **survival,
+    )
+    return Sample(data, rate)

@@ -1,0 +1,59 @@
+"""The last words of a build: what was scored, and where to look."""
+
+from pathlib import Path
+from typing import Any
+
+from landmark.warehouse import Warehouse, progress
+
+_TASKS = """
+    select
+        statuses.task,
+        statuses.status,
+        statuses.message,
+        statuses.model_id,
+        models.needs_new_holdout,
+        scored.row_count,
+        scored.as_of,
+        tested.metric,
+        tested.value
+    from {task_status} as statuses
+    left join {models} as models on statuses.model_id = models.model_id
+    left join (
+        select task, count(*) as row_count, max(as_of) as as_of from {scores} group by task
+    ) as scored on statuses.task = scored.task
+    left join {metrics} as tested
+        on statuses.task = tested.task
+        and tested.is_served
+        and tested.split = 'test'
+        and tested.metric in ('roc_auc', 'mae')
+    order by statuses.task
+"""
+
+
+def summarise(warehouse: Warehouse, exports: Path | None) -> None:
+    """`exports` is the folder that was written, or None for a build dated in the past."""
+    build = warehouse.build
+    lines = ["Results on the simulated demo shop:" if build.dataset == "demo" else "Results:"]
+    lines += [f"  {task['task']}: {_outcome(task)}" for task in warehouse.rows(_TASKS)]
+    if exports:
+        lines.append(f"Scores: the table landmark__scores, and {exports / 'landmark__scores.parquet'}")
+    else:
+        lines.append(
+            "Scores: the table landmark__scores only. This build is dated before the last one, so the history "
+            "and the exports were left alone. If this is other data, give it a landmark_dataset of its own."
+        )
+    lines.append(f"Report: {build.home / 'report.html'}")
+    progress("\n".join(lines))
+
+
+def _outcome(task: dict[str, Any]) -> str:
+    if task["model_id"] is None:
+        return f"not scored. {task['message']}"
+    outcome = "nobody to score now"
+    if task["row_count"]:
+        outcome = f"scored {task['row_count']:,} rows as of {task['as_of']:%Y-%m-%d %H:%M}"
+    if task["value"] is not None:
+        outcome += f"; test {'AUC' if task['metric'] == 'roc_auc' else 'MAE'} {task['value']:.3f}"
+    if task["needs_new_holdout"]:
+        outcome += " (needs a new holdout)"
+    return outcome + (f". {task['message']}" if task["status"] == "quarantined" else ".")
