@@ -54,3 +54,18 @@
 {% macro default__count_up_to(last) -%}
     unnest(generate_series(0, {{ last }}))
 {%- endmacro %}
+
+
+{% macro add_months(timestamp, count) %}
+    {{ return(adapter.dispatch('add_months', 'landmark')(timestamp, count)) }}
+{% endmacro %}
+
+{% macro default__add_months(timestamp, count) -%}
+    ({{ timestamp }} + to_months({{ count }}))
+{%- endmacro %}
+
+
+{# The first whole hour at or after a time. #}
+{% macro next_hour(timestamp) %}
+    {{ return(landmark.from_micros(landmark.floor_micros(landmark.micros(timestamp) ~ ' + 3599999999', 3600000000))) }}
+{% endmacro %}

@@ -1,0 +1,113 @@
+{# Every column of landmark__features that Landmark computes: the library's, then the declared ones in their place. #}
+{% macro customer_features() %}
+    {% set vocabulary = ref('landmark__vocabulary') %}
+    {% set words = landmark.query_rows(vocabulary, 'select kind, word, value_count from ' ~ vocabulary ~ ' order by word') %}
+    {% set skipped = landmark.event_types(landmark.setting('skip_attributes')) %}
+    {% set attributes = words | selectattr('kind', 'eq', 'attribute') | rejectattr('word', 'in', skipped) | list %}
+
+    {% set features = {} %}
+    {% set library = landmark.library(
+        words | selectattr('kind', 'eq', 'event') | map(attribute='word') | list, attributes | map(attribute='word') | list
+    ) if landmark.setting('default_features') else [] %}
+    {% for feature in library + landmark.declared_features() %}
+        {% do features.update({feature.name: feature}) %}
+    {% endfor %}
+
+    {% if features | length > landmark.setting('max_features') %}
+        {% do landmark.fail(
+            'there would be ' ~ features | length ~ ' features, and the limit is ' ~ landmark.setting('max_features') ~ '. '
+            ~ 'Map the events to fewer types, set landmark_default_features: false, or raise landmark_max_features.'
+        ) %}
+    {% endif %}
+    {% set categories = features.values() | selectattr('type', 'eq', 'text') | map(attribute='attribute') | list %}
+    {% set limit = landmark.setting('max_categories') %}
+    {% for row in words if row.kind == 'attribute' and row.word in categories and row.value_count > limit %}
+        {% do landmark.fail(
+            "the attribute '" ~ row.word ~ "' has " ~ row.value_count ~ ' categories, and the limit is ' ~ limit ~ '. '
+            ~ 'List it in landmark_skip_attributes, or raise landmark_max_categories.'
+        ) %}
+    {% endfor %}
+    {{ return(features.values() | list) }}
+{% endmacro %}
+
+
+{#
+    What the ledger has to add up for these features. A stream is a selection of events in one unit; a total is
+    one running figure of a stream. Features that need the same stream or total share it.
+#}
+{% macro ledger_plan(features) %}
+    {% set aggregates = landmark.aggregates() %}
+    {% set streams, totals, formulas = {}, {}, {} %}
+    {% for feature in features if 'agg' in feature %}
+        {% set aggregate = aggregates[feature.agg] %}
+        {% set stream = {'unit': aggregate.unit, 'events': feature.events, 'where': feature.where, 'column': feature.column} %}
+        {% set stream_no = streams.setdefault(stream | string, dict(stream, stream_no=streams | length + 1)).stream_no %}
+        {% set names = {} %}
+        {% for stat in modules.re.findall('{(\\w+)}', aggregate.formula) %}
+            {% set name = 'stream' ~ stream_no ~ '_' ~ stat ~ '_' ~ (feature.days or 'all') | replace('.', '_') %}
+            {% do names.update({stat: 'totals.' ~ name}) %}
+            {% do totals.update({name: {'name': name, 'stream_no': stream_no, 'stat': stat, 'days': feature.days} }) %}
+        {% endfor %}
+        {% do formulas.update({feature.name: aggregate.formula.format(**names)}) %}
+    {% endfor %}
+    {{ return({'streams': streams.values() | list, 'totals': totals.values() | list, 'formulas': formulas}) }}
+{% endmacro %}
+
+
+{# The columns of a relation other than `besides`, as features. #}
+{% macro further_columns(relation, besides) %}
+    {% set features = [] %}
+    {% for column in (adapter.get_columns_in_relation(relation) if execute and load_relation(relation) else []) %}
+        {% set is_number = modules.re.search('(?i)int\\b|integer|float|double|real|decimal|numeric|bool|long', column.dtype) %}
+        {% do features.append({
+            'name': column.name | lower,
+            'column': column.name,
+            'type': 'number' if is_number else 'text',
+            'description': column.name.replace('_', ' '),
+        }) if column.name | lower not in besides %}
+    {% endfor %}
+    {{ return(features) }}
+{% endmacro %}
+
+
+{# The user's own feature models. One with an episode_id belongs to a line or an episode; the others to a customer. #}
+{% macro feature_models() %}
+    {% set models = [] %}
+    {% for name in landmark.as_list(landmark.setting('feature_models')) %}
+        {% do models.append(landmark.feature_model(name)) %}
+    {% endfor %}
+    {{ return(models) }}
+{% endmacro %}
+
+
+{% macro feature_model(name) %}
+    {% set relation = ref(project_name, name) %}
+    {% set keys = ['task', 'customer_id', 'episode_id', 'as_of'] %}
+    {% set columns = landmark.further_columns(relation, []) %}
+    {% set key = keys | select('in', columns | map(attribute='name') | list) | list %}
+    {% if columns and ('customer_id' not in key or 'as_of' not in key) %}
+        {% do landmark.fail('the feature model ' ~ name ~ ' needs the columns customer_id and as_of. Select them from landmark__spine.') %}
+    {% endif %}
+    {{ return({
+        'name': name,
+        'relation': relation,
+        'key': key or ['customer_id', 'as_of'],
+        'is_per_episode': 'episode_id' in key or 'task' in key,
+        'features': columns | rejectattr('name', 'in', keys) | list,
+    }) }}
+{% endmacro %}
+
+
+{% macro typed_feature(table, feature) -%}
+    cast({{ table }}.{{ adapter.quote(feature.column) }} as {{ 'double' if feature.type == 'number' else 'string' }})
+{%- endmacro %}
+
+
+{# Changes with anything that changes how a feature is computed, the SQL of the user's own models included. #}
+{% macro feature_version(features) %}
+    {% set own_models, own_sql = landmark.as_list(landmark.setting('feature_models')), [] %}
+    {% for node in (graph.nodes.values() if execute else []) if node.name in own_models %}
+        {% do own_sql.append(node.checksum.checksum) %}
+    {% endfor %}
+    {{ return(local_md5(tojson([features, own_sql | sort, landmark.setting('session_minutes')], sort_keys=true))[:12]) }}
+{% endmacro %}

@@ -1,0 +1,235 @@
+{#
+    Point-in-time totals: one row for each row of `snapshots`, one column for each of `totals`.
+
+    facts      entity_id, stream_no, distinct_key, amount, event_us, known_us, enters_us, leaves_us.
+               Facts of a stream that share a distinct_key count as one.
+    snapshots  entity_id, as_of_us; unique.
+    totals     {name, stream_no, stat, days}. count, valued, sum and squares add up over `days` (none: all time);
+               latest and earliest give an event's age in days.
+    period     see `landmark.period()`.
+#}
+{% macro ledger(facts, snapshots, totals, period) %}
+
+{%- set entry_values = {
+    'count': 'sign',
+    'valued': 'case when amount is not null then sign end',
+    'sum': 'sign * amount',
+    'squares': 'sign * cast(amount as decimal(19, 4)) * amount',
+} %}
+{%- set extremes = {'latest': ('max', 'greatest'), 'earliest': ('min', 'least')} %}
+{%- set sums = totals | selectattr('stat', 'in', entry_values) | list %}
+{%- set ages = totals | selectattr('stat', 'in', extremes) | list %}
+{%- set all_time = landmark.days(1000000) %}
+{%- set windows = {} %}
+{%- for total in sums %}
+    {%- set length_us = landmark.days(total.days) if total.days else all_time %}
+    {%- do windows.update({total.name: {'stream_no': total.stream_no, 'length_us': length_us} }) %}
+{%- endfor %}
+
+with windows as (
+    select distinct *
+    from ({{ landmark.inline_rows({'stream_no': 'int', 'length_us': 'bigint'}, windows.values() | list) }}) as declared
+),
+
+bounds as (
+    select min(as_of_us) as first_us, max(as_of_us) as last_us
+    from {{ snapshots }}
+),
+
+spans as (
+    select
+        facts.entity_id,
+        facts.stream_no,
+        facts.distinct_key,
+        facts.amount,
+        facts.event_us,
+        facts.known_us,
+        {{ landmark.period_start('facts.enters_us', period) }} as enters_us,
+        {{ landmark.period_start('facts.leaves_us', period) }} as leaves_us,
+        facts.leaves_us >= bounds.last_us as is_lasting
+    from {{ facts }} as facts
+    cross join bounds
+    where
+        facts.enters_us < facts.leaves_us
+        and facts.enters_us < bounds.last_us
+        and facts.leaves_us >= bounds.first_us
+),
+
+-- Of the facts that share a key and come and go together, the newest stays in a window longest.
+keyed_spans as (
+    select entity_id, stream_no, distinct_key, enters_us, leaves_us, max(event_us) as event_us, max(known_us) as known_us
+    from spans
+    where distinct_key is not null
+    group by entity_id, stream_no, distinct_key, enters_us, leaves_us
+),
+
+keyed_stays as (
+    select
+        keyed_spans.*,
+        windows.length_us,
+        least(
+            keyed_spans.leaves_us, {{ landmark.period_start('keyed_spans.event_us + windows.length_us', period) }}
+        ) as exits_us
+    from keyed_spans
+    inner join windows on keyed_spans.stream_no = windows.stream_no
+),
+
+-- A fact stands for its key only once all those that entered before it have left the window.
+distinct_stays as (
+    select
+        entity_id,
+        stream_no,
+        length_us,
+        known_us,
+        exits_us,
+        greatest(enters_us, max(exits_us) over (
+            partition by entity_id, stream_no, length_us, distinct_key
+            order by enters_us, exits_us, known_us
+            rows between unbounded preceding and 1 preceding
+        )) as starts_us
+    from keyed_stays
+    where enters_us < exits_us
+),
+
+entries as (
+    -- A fact enters all of its stream's windows at once (length 0) ...
+    select
+        entity_id, stream_no, 0 as length_us, enters_us as entry_us, 1 as sign, amount, known_us,
+        case when is_lasting then event_us end as event_us
+    from spans
+    where distinct_key is null
+
+    union all
+
+    -- ... and is retracted from each when it ages out or is replaced, but never before it entered.
+    select
+        spans.entity_id, spans.stream_no, windows.length_us,
+        greatest(
+            spans.enters_us,
+            least(spans.leaves_us, {{ landmark.period_start('spans.event_us + windows.length_us', period) }})
+        ) as entry_us,
+        -1 as sign, spans.amount, null as known_us, null as event_us
+    from spans
+    inner join windows on spans.stream_no = windows.stream_no
+    where spans.distinct_key is null
+
+    union all
+
+    select
+        entity_id, stream_no, length_us, case when sign = 1 then starts_us else exits_us end as entry_us, sign,
+        null as amount, known_us, null as event_us
+    from distinct_stays
+    cross join (values (1), (-1)) as signs (sign)
+    where starts_us < exits_us
+
+    union all
+
+    -- An empty entry (stream 0) gives every snapshot a row.
+    select
+        entity_id, 0 as stream_no, 0 as length_us, as_of_us as entry_us, 0 as sign,
+        null as amount, null as known_us, null as event_us
+    from {{ snapshots }}
+),
+
+-- Each entry is booked on the period that it falls in; all before the first snapshot are one opening period.
+booked as (
+    select
+        entries.*,
+        {%- if period.is_regular %}
+        greatest(entries.entry_us, bounds.first_us - 1) as period_us
+        {%- else %}
+        coalesce(
+            max(case when entries.stream_no = 0 then entries.entry_us end)
+                over (partition by entries.entity_id order by entries.entry_us, entries.stream_no rows unbounded preceding),
+            bounds.first_us - 1
+        ) as period_us
+        {%- endif %}
+    from entries
+    cross join bounds
+    where entries.entry_us < bounds.last_us or entries.stream_no = 0
+),
+
+periods as (
+    select
+        entity_id,
+        period_us,
+        {%- for total in sums %}
+        sum(
+            case
+                when stream_no = {{ total.stream_no }} and length_us in (0, {{ windows[total.name].length_us }})
+                    {#- Money adds as decimals and counts as doubles: both are exact. #}
+                    then {{ entry_values[total.stat] if total.stat in ['sum', 'squares'] else 'cast(' ~ entry_values[total.stat] ~ ' as double)' }}
+            end
+        ) as {{ total.name }},
+        {%- endfor %}
+        {%- for total in ages %}
+        {{ extremes[total.stat][0] }}(case when stream_no = {{ total.stream_no }} then event_us end) as {{ total.name }},
+        {%- endfor %}
+        max(known_us) as known_us,
+        min(stream_no) = 0 as is_snapshot
+    from booked
+    group by entity_id, period_us
+),
+
+-- A snapshot opens its own period, so everything that it may see is in the periods before.
+running as (
+    select
+        entity_id,
+        period_us as as_of_us,
+        {%- for total in sums %}
+        sum({{ total.name }}) over earlier_periods as {{ total.name }},
+        {%- endfor %}
+        {%- for total in ages %}
+        {{ extremes[total.stat][0] }}({{ total.name }}) over earlier_periods as {{ total.name }},
+        {%- endfor %}
+        max(known_us) over earlier_periods as known_us,
+        is_snapshot
+    from periods
+    window earlier_periods as (partition by entity_id order by period_us rows between unbounded preceding and 1 preceding)
+)
+
+{%- if ages %},
+
+-- A maximum cannot be retracted, so the few facts that are replaced later meet their snapshots directly.
+passing_spans as (
+    select entity_id, stream_no, enters_us, leaves_us, max(event_us) as latest_us, min(event_us) as earliest_us
+    from spans
+    where not is_lasting and stream_no in ({{ ages | map(attribute='stream_no') | unique | join(', ') }})
+    group by entity_id, stream_no, enters_us, leaves_us
+),
+
+passing as (
+    select
+        snapshots.entity_id,
+        snapshots.as_of_us
+        {%- for total in ages %},
+        {{ extremes[total.stat][0] }}(case when stream_no = {{ total.stream_no }} then {{ total.stat }}_us end) as {{ total.name }}
+        {%- endfor %}
+    from {{ snapshots }} as snapshots
+    inner join passing_spans
+        on
+            snapshots.entity_id = passing_spans.entity_id
+            and snapshots.as_of_us > passing_spans.enters_us
+            and snapshots.as_of_us <= passing_spans.leaves_us
+    group by snapshots.entity_id, snapshots.as_of_us
+)
+{%- endif %}
+
+select
+    running.entity_id,
+    running.as_of_us,
+    {%- for total in sums %}
+    cast(coalesce(running.{{ total.name }}, 0) as double) as {{ total.name }},
+    {%- endfor %}
+    {%- for total in ages %}
+    cast(running.as_of_us - {{ extremes[total.stat][1] }}(running.{{ total.name }}, passing.{{ total.name }}) as double)
+    / {{ landmark.days() }} as {{ total.name }},
+    {%- endfor %}
+    running.known_us
+from running
+{%- if ages %}
+left join passing on running.entity_id = passing.entity_id and running.as_of_us = passing.as_of_us
+{%- endif %}
+where running.is_snapshot
+
+{% endmacro %}

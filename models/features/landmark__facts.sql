@@ -1,0 +1,157 @@
+{{ config(materialized='view') }}
+
+{% set streams = landmark.ledger_plan(landmark.customer_features()).streams %}
+{% set stream_types = [] %}
+{% for stream in streams %}
+    {% for type in stream.events %}
+        {% do stream_types.append(dict(stream, event_type=type)) %}
+    {% endfor %}
+{% endfor %}
+{% set event_us = landmark.micros('events.event_time') %}
+{% set pause_us = landmark.days(landmark.setting('session_minutes') / 1440) %}
+
+with streams as (
+    {{ landmark.inline_rows({'stream_no': 'int', 'unit': 'string', 'event_type': 'string'}, stream_types) }}
+),
+
+selected as (
+    select
+        events.customer_id as entity_id,
+        streams.stream_no,
+        streams.unit,
+        case
+            {%- for stream in streams if stream.unit == 'value' %}
+            when streams.stream_no = {{ stream.stream_no }} then cast(events.{{ adapter.quote(stream.column) }} as string)
+            {%- endfor %}
+            when streams.unit = 'order' then cast(events.source_no as string) || ':' || events.order_id
+            when streams.unit = 'day' then cast({{ landmark.floor_micros(event_us, landmark.days()) }} as string)
+            when streams.unit = 'week' then cast({{ landmark.floor_micros(event_us, landmark.days(7)) }} as string)
+        end as distinct_key,
+        case
+            {%- for stream in streams if stream.unit == 'event' and stream.column != 'value' %}
+            when streams.stream_no = {{ stream.stream_no }} then try_cast(events.{{ adapter.quote(stream.column) }} as decimal(18, 4))
+            {%- endfor %}
+            when streams.unit = 'event' then events.value
+        end as amount,
+        {{ event_us }} as event_us,
+        {{ landmark.micros('events.known_from') }} as known_us,
+        {{ landmark.enters_us('events.event_time', 'events.known_from') }} as enters_us,
+        {{ landmark.leaves_us('events.known_until') }} as leaves_us,
+        events.known_until = {{ landmark.end_of_time() }} as is_lasting
+    from {{ ref('landmark__events') }} as events
+    inner join streams on events.event_type = streams.event_type
+    where
+        true
+        {%- for stream in streams if stream.where %}
+        and (streams.stream_no != {{ stream.stream_no }} or {{ landmark.selects(stream) }})
+        {%- endfor %}
+),
+
+-- A gap is recorded when an event becomes visible on a later day than all that were visible before it.
+steps as (
+    select
+        *,
+        max(event_us) over (
+            partition by entity_id, stream_no
+            order by enters_us, event_us, known_us
+            rows between unbounded preceding and 1 preceding
+        ) as previous_us
+    from selected
+    where unit = 'gap' and enters_us < leaves_us
+),
+
+gaps as (
+    select
+        *,
+        (
+            {{ landmark.floor_micros('event_us', landmark.days()) }} - {{ landmark.floor_micros('previous_us', landmark.days()) }}
+        ) / {{ landmark.days() }} as gap_days
+    from steps
+),
+
+-- An event opens a session for as long as no other is visible in the pause before it.
+-- One that is never replaced ends that for good ...
+openers as (
+    select
+        entity_id,
+        stream_no,
+        event_us,
+        known_us,
+        enters_us,
+        least(leaves_us, min(case when is_lasting then enters_us end) over (
+            partition by entity_id, stream_no
+            order by event_us
+            range between {{ pause_us }} preceding and 1 preceding
+        )) as opens_until_us
+    from selected
+    where unit = 'session'
+    qualify enters_us < opens_until_us
+),
+
+-- ... and one that is replaced interrupts it for a while. The opener's own end is its last interruption.
+interruptions as (
+    select
+        openers.*,
+        earlier.enters_us as from_us,
+        earlier.leaves_us as until_us
+    from openers
+    inner join selected as earlier
+        on
+            openers.entity_id = earlier.entity_id
+            and openers.stream_no = earlier.stream_no
+            and openers.event_us > earlier.event_us
+            and openers.event_us <= earlier.event_us + {{ pause_us }}
+            and openers.opens_until_us > earlier.enters_us
+    where earlier.unit = 'session' and not earlier.is_lasting and earlier.enters_us < earlier.leaves_us
+
+    union all
+
+    select
+        *,
+        opens_until_us as from_us,
+        opens_until_us as until_us
+    from openers
+)
+
+select
+    entity_id,
+    stream_no,
+    distinct_key,
+    amount,
+    event_us,
+    known_us,
+    enters_us,
+    leaves_us
+from selected
+where unit in ('event', 'order', 'day', 'week', 'value') and (unit != 'value' or distinct_key is not null)
+
+union all
+
+select
+    entity_id,
+    stream_no,
+    null as distinct_key,
+    cast(gap_days as decimal(18, 4)) as amount,
+    previous_us as event_us,
+    known_us,
+    enters_us,
+    {{ landmark.leaves_us(landmark.end_of_time()) }} as leaves_us
+from gaps
+where gap_days > 0
+
+union all
+
+select
+    entity_id,
+    stream_no,
+    cast(event_us as string) as distinct_key,
+    null as amount,
+    event_us,
+    known_us,
+    greatest(enters_us, max(until_us) over (
+        partition by entity_id, stream_no, event_us, known_us, opens_until_us
+        order by from_us, until_us
+        rows between unbounded preceding and 1 preceding
+    )) as enters_us,
+    from_us as leaves_us
+from interruptions

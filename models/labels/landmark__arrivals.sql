@@ -1,0 +1,29 @@
+{{ config(materialized='view') }}
+
+-- Each event type is a feed, and so is each episode type, with its starts and ends. A correction is no news.
+select
+    event_type as feed,
+    false as is_episode,
+    event_time,
+    available_at
+from {{ ref('landmark__events') }}
+where is_first_version and known_from = available_at and source_no != 0
+
+union all
+
+select
+    episode_type as feed,
+    true as is_episode,
+    least(started_at, available_at) as event_time,
+    available_at
+from {{ ref('landmark__input_episodes') }}
+
+union all
+
+select
+    episode_type as feed,
+    true as is_episode,
+    least(ended_at, end_available_at) as event_time,
+    end_available_at as available_at
+from {{ ref('landmark__input_episodes') }}
+where ended_at is not null

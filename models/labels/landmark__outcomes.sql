@@ -1,0 +1,104 @@
+with snapshots as (
+    select
+        spine.task,
+        spine.customer_id,
+        spine.episode_id,
+        spine.as_of,
+        windows.label_start,
+        greatest(windows.label_end, windows.follow_up_end) as outcomes_end,
+        tasks.decided,
+        tasks.episode_type,
+        tasks.ends_episode
+    from {{ ref('landmark__spine') }} as spine
+    inner join {{ ref('landmark__label_windows') }} as windows on spine.task = windows.task and spine.as_of = windows.as_of
+    inner join {{ ref('landmark__tasks') }} as tasks on spine.task = tasks.task
+),
+
+-- The lines of an order are one outcome.
+events as (
+    select
+        task,
+        customer_id,
+        episode_id,
+        event_time,
+        known_from,
+        known_until,
+        is_indeterminate,
+        count(*) as event_count,
+        count(value) as value_count,
+        sum(value) as value
+    from {{ ref('landmark__outcome_events') }}
+    where not is_matched_by_line
+    group by task, customer_id, episode_id, event_time, known_from, known_until, is_indeterminate
+)
+
+select
+    snapshots.task,
+    snapshots.customer_id,
+    snapshots.episode_id,
+    snapshots.as_of,
+    events.event_time as outcome_at,
+    events.known_from,
+    events.known_until,
+    events.is_indeterminate,
+    events.event_count,
+    events.value_count,
+    events.value
+from snapshots
+inner join events
+    on
+        snapshots.task = events.task
+        and snapshots.customer_id = events.customer_id
+        and snapshots.label_start <= events.event_time
+        and snapshots.outcomes_end > events.event_time
+where
+    -- An event that names an episode counts for that one only, and a line is not its own outcome.
+    (snapshots.episode_type is null or events.episode_id is null or snapshots.episode_id = events.episode_id)
+    and (snapshots.decided != 'event' or events.event_time > snapshots.as_of)
+
+union all
+
+select
+    snapshots.task,
+    snapshots.customer_id,
+    snapshots.episode_id,
+    snapshots.as_of,
+    returns.returned_at as outcome_at,
+    returns.known_from,
+    returns.known_until,
+    returns.is_indeterminate,
+    1 as event_count,
+    case when returns.value is null then 0 else 1 end as value_count,
+    abs(returns.value) as value
+from snapshots
+inner join {{ ref('landmark__returns') }} as returns
+    on
+        snapshots.task = returns.task
+        and snapshots.customer_id = returns.customer_id
+        and snapshots.episode_id = returns.episode_id
+        and snapshots.as_of = returns.as_of
+        and snapshots.label_start <= returns.returned_at
+        and snapshots.outcomes_end > returns.returned_at
+
+union all
+
+-- An episode that turns out to have ended before its window opened neither stayed nor left in it.
+select
+    snapshots.task,
+    snapshots.customer_id,
+    snapshots.episode_id,
+    snapshots.as_of,
+    episodes.ended_at as outcome_at,
+    episodes.end_available_at as known_from,
+    {{ landmark.end_of_time() }} as known_until,
+    episodes.ended_at < snapshots.label_start as is_indeterminate,
+    1 as event_count,
+    0 as value_count,
+    null as value
+from snapshots
+inner join {{ ref('landmark__input_episodes') }} as episodes
+    on
+        snapshots.customer_id = episodes.customer_id
+        and snapshots.episode_id = episodes.episode_id
+        and snapshots.outcomes_end > episodes.ended_at
+where snapshots.ends_episode

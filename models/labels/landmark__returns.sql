@@ -1,0 +1,80 @@
+with lines as (
+    select * from {{ ref('landmark__lines') }}
+),
+
+-- Cancellations that are alike in every field match the same line, so they may share a number.
+cancellations as (
+    select
+        *,
+        dense_rank() over (
+            order by task, owner_id, event_time, event_known_from, order_id, item_id, value, is_indeterminate
+        ) as return_no
+    from {{ ref('landmark__outcome_events') }}
+    where is_matched_by_line
+),
+
+-- A cancellation belongs to an earlier line of the same customer and product: one of its own order if it names
+-- one, or else the latest. One that names no product belongs to the whole of that order.
+candidates as (
+    select
+        cancellations.*,
+        lines.episode_id as line_id,
+        lines.as_of,
+        greatest(cancellations.known_from, lines.as_of) as matched_from,
+        dense_rank() over (
+            partition by cancellations.return_no
+            order by
+                coalesce(cancellations.order_id = lines.order_id, false) desc,
+                lines.event_time desc,
+                lines.order_id desc nulls last,
+                case when cancellations.item_id is not null or lines.order_id is null then lines.episode_id end desc,
+                case when cancellations.item_id is not null or lines.order_id is null then lines.as_of end desc
+        ) as preference
+    from cancellations
+    inner join lines
+        on
+            cancellations.task = lines.task
+            and cancellations.customer_id = lines.customer_id
+            and cancellations.event_time >= lines.event_time
+    where cancellations.item_id is null or lines.item_id is null or cancellations.item_id = lines.item_id
+),
+
+-- A match holds until a better line has arrived.
+matches as (
+    select
+        *,
+        least(known_until, min(matched_from) over (
+            partition by return_no order by preference range between unbounded preceding and 1 preceding
+        )) as matched_until
+    from candidates
+)
+
+select
+    task,
+    customer_id,
+    line_id as episode_id,
+    as_of,
+    event_time as returned_at,
+    value,
+    is_indeterminate,
+    matched_from as known_from,
+    matched_until as known_until,
+    true as is_matched
+from matches
+where matched_from < matched_until
+
+union all
+
+select
+    task,
+    customer_id,
+    null as episode_id,
+    null as as_of,
+    event_time as returned_at,
+    value,
+    is_indeterminate,
+    known_from,
+    known_until,
+    false as is_matched
+from cancellations
+where customer_id = owner_id and return_no not in (select candidates.return_no from candidates)

@@ -1,0 +1,30 @@
+{% set roles = landmark.event_roles() %}
+
+with actions as (
+    select
+        customer_id,
+        event_time,
+        known_from,
+        event_type in ({{ landmark.literals(roles.holdout + ['']) }}) as is_holdout
+    from {{ ref('landmark__events') }}
+    where
+        event_type in ({{ landmark.literals(roles.action + roles.holdout) }})
+        and known_until = {{ landmark.end_of_time() }}
+)
+
+select
+    spine.task,
+    spine.customer_id,
+    spine.episode_id,
+    spine.as_of,
+    bool_or(not actions.is_holdout) as is_treated,
+    bool_or(actions.is_holdout) as is_held_out,
+    min(actions.known_from) as known_at
+from {{ ref('landmark__spine') }} as spine
+inner join {{ ref('landmark__label_windows') }} as windows on spine.task = windows.task and spine.as_of = windows.as_of
+inner join actions
+    on
+        spine.customer_id = actions.customer_id
+        and spine.as_of <= actions.event_time
+        and windows.label_end > actions.event_time
+group by spine.task, spine.customer_id, spine.episode_id, spine.as_of

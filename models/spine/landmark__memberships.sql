@@ -1,0 +1,101 @@
+{% set period = landmark.period() %}
+{% set roles = landmark.event_roles() %}
+
+with rules as (
+    {{ landmark.population_rules() }}
+),
+
+-- A rule that names no type accepts anything that the customer did.
+event_rules as (
+    select
+        rules.task,
+        rules.purpose,
+        rules.rule,
+        rules.is_wanted,
+        vocabulary.word as event_type,
+        cast(coalesce(rules.days, 1000000) * {{ landmark.days() }} as bigint) as length_us
+    from rules
+    inner join {{ ref('landmark__vocabulary') }} as vocabulary
+        on coalesce(rules.event_type = vocabulary.word, vocabulary.word not in ({{ landmark.literals(roles.action + roles.holdout + ['']) }}))
+    where vocabulary.kind = 'event' and rules.attribute is null
+),
+
+spans as (
+    select
+        event_rules.task,
+        event_rules.purpose,
+        event_rules.rule,
+        event_rules.is_wanted,
+        events.customer_id,
+        {{ landmark.enters_us('events.event_time', 'events.known_from') }} as enters_us,
+        case
+            when event_rules.length_us = {{ landmark.days(1000000) }} then {{ landmark.leaves_us('events.known_until') }}
+            else least(
+                {{ landmark.leaves_us('events.known_until') }}, {{ landmark.micros('events.event_time') }} + event_rules.length_us
+            )
+        end as leaves_us
+    from {{ ref('landmark__events') }} as events
+    inner join event_rules on events.event_type = event_rules.event_type
+
+    union all
+
+    select
+        rules.task,
+        rules.purpose,
+        rules.rule,
+        rules.is_wanted,
+        attributes.customer_id,
+        {{ landmark.micros('attributes.known_from') }} - 1 as enters_us,
+        {{ landmark.leaves_us('attributes.known_until') }} as leaves_us
+    from {{ ref('landmark__attributes') }} as attributes
+    inner join rules on attributes.attribute = rules.attribute and attributes.value = rules.value
+),
+
+period_spans as (
+    select
+        task,
+        purpose,
+        rule,
+        is_wanted,
+        customer_id,
+        min(enters_us) as enters_us,
+        max(leaves_us) as leaves_us
+    from spans
+    where enters_us < leaves_us
+    group by task, purpose, rule, is_wanted, customer_id, {{ landmark.period_start('leaves_us', period) }}
+),
+
+-- Spans that overlap merge, so that a snapshot meets a rule at most once.
+marked as (
+    select
+        *,
+        case
+            when enters_us <= max(leaves_us) over (
+                partition by task, purpose, rule, customer_id
+                order by enters_us, leaves_us
+                rows between unbounded preceding and 1 preceding
+            ) then 0
+            else 1
+        end as opens_run
+    from period_spans
+),
+
+runs as (
+    select
+        *,
+        sum(opens_run) over (
+            partition by task, purpose, rule, customer_id order by enters_us, leaves_us rows unbounded preceding
+        ) as run_no
+    from marked
+)
+
+select
+    task,
+    purpose,
+    rule,
+    is_wanted,
+    customer_id,
+    {{ landmark.from_micros('min(enters_us) + 1') }} as met_from,
+    {{ landmark.from_micros('max(leaves_us) + 1') }} as met_until
+from runs
+group by task, purpose, rule, is_wanted, customer_id, run_no

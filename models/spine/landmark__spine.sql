@@ -1,0 +1,148 @@
+{% do landmark.check_spine_size(ref('landmark__memberships'), ref('landmark__calendar'), ref('landmark__input_episodes')) %}
+
+with tasks as (
+    select * from {{ ref('landmark__tasks') }}
+),
+
+calendar as (
+    select * from {{ ref('landmark__calendar') }}
+),
+
+memberships as (
+    select * from {{ ref('landmark__memberships') }}
+),
+
+episodes as (
+    select
+        tasks.task,
+        tasks.decided,
+        input_episodes.customer_id,
+        input_episodes.episode_id,
+        input_episodes.started_at,
+        input_episodes.available_at,
+        input_episodes.ended_at,
+        input_episodes.end_available_at
+    from {{ ref('landmark__input_episodes') }} as input_episodes
+    inner join tasks on input_episodes.episode_type = tasks.episode_type
+),
+
+decisions as (
+    select
+        task,
+        customer_id,
+        episode_id,
+        as_of
+    from {{ ref('landmark__lines') }}
+
+    union all
+
+    select
+        task,
+        customer_id,
+        episode_id,
+        greatest(started_at, available_at) as as_of
+    from episodes
+    where decided = 'episode'
+),
+
+candidates as (
+    select
+        calendar.task,
+        memberships.customer_id,
+        'none' as episode_id,
+        calendar.as_of,
+        calendar.is_on_grid,
+        calendar.is_current
+    from calendar
+    inner join memberships
+        on
+            calendar.task = memberships.task
+            and calendar.as_of >= memberships.met_from
+            and calendar.as_of < memberships.met_until
+    where memberships.purpose = 'entry'
+
+    union all
+
+    -- An episode is open from when its start is visible until its end is.
+    select
+        calendar.task,
+        episodes.customer_id,
+        episodes.episode_id,
+        calendar.as_of,
+        calendar.is_on_grid,
+        calendar.is_current
+    from calendar
+    inner join episodes
+        on
+            calendar.task = episodes.task
+            and calendar.as_of > episodes.started_at
+            and calendar.as_of >= episodes.available_at
+    where not coalesce(episodes.ended_at < calendar.as_of and episodes.end_available_at <= calendar.as_of, false)
+
+    union all
+
+    -- A line or an application is worth scoring while its outcome is still open.
+    select
+        decisions.task,
+        decisions.customer_id,
+        decisions.episode_id,
+        decisions.as_of,
+        true as is_on_grid,
+        {{ landmark.label_end('decisions.as_of') }} > clock.now_at as is_current
+    from decisions
+    inner join tasks on decisions.task = tasks.task
+    cross join {{ ref('landmark__clock') }} as clock
+    where decisions.as_of <= clock.now_at and decisions.as_of >= coalesce(tasks.starts_at, decisions.as_of)
+),
+
+required as (
+    select
+        task,
+        count(distinct case when purpose = 'population' then rule end) as population_rules,
+        count(distinct case when purpose = 'targeting' then rule end) as targeting_rules
+    from ({{ landmark.population_rules() }}) as rules
+    where is_wanted
+    group by task
+),
+
+-- A rule that is wanted counts for a row, and one that is not counts against it.
+met as (
+    select
+        candidates.task,
+        candidates.customer_id,
+        candidates.episode_id,
+        candidates.as_of,
+        sum(case when memberships.purpose != 'population' then 0 when memberships.is_wanted then 1 else -1 end)
+            as population_rules,
+        sum(case when memberships.purpose != 'targeting' then 0 when memberships.is_wanted then 1 else -1 end)
+            as targeting_rules
+    from candidates
+    inner join memberships
+        on
+            candidates.task = memberships.task
+            and candidates.customer_id = memberships.customer_id
+            and candidates.as_of >= memberships.met_from
+            and candidates.as_of < memberships.met_until
+    where memberships.purpose != 'entry'
+    group by candidates.task, candidates.customer_id, candidates.episode_id, candidates.as_of
+)
+
+select
+    candidates.task,
+    candidates.customer_id,
+    candidates.episode_id,
+    candidates.as_of,
+    coalesce(met.targeting_rules, 0) = coalesce(required.targeting_rules, 0) as eligible,
+    tasks.eligibility_version,
+    candidates.is_on_grid,
+    candidates.is_current
+from candidates
+inner join tasks on candidates.task = tasks.task
+left join required on candidates.task = required.task
+left join met
+    on
+        candidates.task = met.task
+        and candidates.customer_id = met.customer_id
+        and candidates.episode_id = met.episode_id
+        and candidates.as_of = met.as_of
+where coalesce(met.population_rules, 0) = coalesce(required.population_rules, 0)
