@@ -22,7 +22,7 @@
     {% set place = 'landmark_tasks.' ~ name %}
     {% do landmark.check_keys(declared, [
         'every', 'score_every', 'from', 'population', 'targeting', 'label', 'test_from', 'families', 'lookback_days',
-        'predict', 'recall', 'train_on',
+        'predict', 'recall', 'train_on', 'trusted_inputs',
     ], place) %}
     {% set every = declared.get('every', 'week') %}
     {% set decided = every if every in ['event', 'episode'] else 'grid' %}
@@ -73,6 +73,7 @@
         'label': label,
         'families': landmark.as_list(declared.get('families')) or none,
         'lookback_days': landmark.optional_number(declared, 'lookback_days', place),
+        'trusted_inputs': landmark.as_texts(declared.get('trusted_inputs')),
         'predict': predict,
         'recall': declared.get('recall', 0.8),
         'train_on': landmark.check_choice(declared.get('train_on', 'all'), ['all', 'holdout'], place ~ '.train_on'),

@@ -53,8 +53,17 @@ snapshots as (
     from ticks
     where not is_monthly or day(as_of) = 1
     group by task, as_of
+),
+
+campaign_snapshots as (
+    select distinct
+        task,
+        as_of
+    from {{ ref('landmark__contacts') }}
 )
 
--- Of a scoring grid only the newest snapshot is needed.
-select * from snapshots
-where is_on_grid or is_current
+-- Of a scoring grid only the newest snapshot is needed, and those whose outcomes a campaign is measured by.
+select snapshots.*
+from snapshots
+left join campaign_snapshots on snapshots.task = campaign_snapshots.task and snapshots.as_of = campaign_snapshots.as_of
+where snapshots.is_on_grid or snapshots.is_current or campaign_snapshots.task is not null

@@ -3,6 +3,8 @@ with assignments as (
 )
 
 select
+    assignments.task,
+    assignments.as_of,
     assignments.customer_id,
     assignments.campaign_id,
     case when assignments.arm = 'treatment' then 'contact' else 'holdout' end as event_type,
