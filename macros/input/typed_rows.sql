@@ -1,22 +1,37 @@
 {# Every row of an input's sources, typed. A row that cannot be used has an `exclusion_reason`. #}
 {% macro typed_rows(input) %}
-    {% set contract = landmark.input_contract(input) %}
+    {{ return(landmark.union_sources(input, landmark.open_sources(input))) }}
+{% endmacro %}
+
+
+{# The sources of an input, each with its columns mapped and its notation settled. #}
+{% macro open_sources(input) %}
     {% set sources = landmark.input_sources(input) %}
     {% for source in sources %}{% do landmark.locate_source(source) %}{% endfor %}
-    {% set sources = sources if landmark.is_reading_inputs() else [] %}
+    {% if not (sources and landmark.is_reading_inputs()) %}
+        {{ return([]) }}
+    {% endif %}
 
-    {% set kinds = dict(contract.columns) %}
+    {% set contract = landmark.input_contract(input) %}
     {% for source in sources %}
         {% do landmark.map_columns(source, contract) %}
         {% do landmark.settle_notation(source) %}
-        {% for name, field in source.fields.items() if input == 'episodes' %}
+    {% endfor %}
+    {% set standard = landmark.input_contracts()[input].columns %}
+    {% for name in contract.columns if name not in standard and not sources | selectattr('mapped.' ~ name) | list %}
+        {% do landmark.find_column(sources[0], name, advice='A task or feature names it; correct it there, or map it under `columns`.') %}
+    {% endfor %}
+    {{ return(sources) }}
+{% endmacro %}
+
+
+{% macro union_sources(input, sources) %}
+    {# A field of episodes is a number only if it is one in every source. #}
+    {% set kinds = landmark.input_contract(input).columns %}
+    {% for source in sources if input == 'episodes' %}
+        {% for name, field in source.fields.items() %}
             {% do kinds.update({name: field.kind if kinds.get(name, field.kind) == field.kind else 'text'}) %}
         {% endfor %}
-    {% endfor %}
-    {% for name in ((landmark.named_event_columns() if 'tasks' in landmark else {}) if input == 'events' and sources else []) %}
-        {% if not sources | selectattr('mapped.' ~ name) | list %}
-            {% do landmark.find_column(sources[0], name, advice='A task or feature names it; correct it there, or map it under `columns`.') %}
-        {% endif %}
     {% endfor %}
 
     {% for source in sources %}
