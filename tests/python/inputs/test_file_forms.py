@@ -1,0 +1,132 @@
+"""The same three orders, saved in many ways and read as the sources of one build."""
+
+import gzip
+from datetime import date, datetime, timedelta, timezone
+
+import pandas as pd
+import pytest
+from harness import Warehouse
+
+HEADER = ["customer_id", "event_type", "event_time", "category", "value"]
+TIMES = [datetime(2024, 3, 4, 9, 30), datetime(2024, 3, 25, 14, 5), datetime(2024, 4, 1)]
+CLEAN = pd.DataFrame(
+    {
+        "customer_id": ["12345", "7", "12345"],
+        "event_type": "purchase",
+        "event_time": TIMES,
+        "category": ["Crème brûlée", 'a "b"; c, d', "#1 '{{ x }}' <script> =1+1"],
+        "value": [1234.5, 20.0, 0.25],
+    }
+)
+
+
+def csv(sep=",", decimal=".", **columns):
+    return CLEAN.assign(**columns).to_csv(index=False, sep=sep, decimal=decimal, lineterminator="\n")
+
+
+def times(pattern):
+    return csv(event_time=[time.strftime(pattern) for time in TIMES])
+
+
+def epoch(per_second):
+    return [int(time.replace(tzinfo=timezone.utc).timestamp()) * per_second for time in TIMES]
+
+
+def with_header(line):
+    return line + "\n" + csv().split("\n", 1)[1]
+
+
+# A form is the file's content, or the content and the mapping that it needs.
+FORMS = {
+    "clean": csv(),
+    "semicolons and decimal commas": csv(";", ","),
+    "tabs": csv("\t"),
+    "pipes": csv("|"),
+    "byte-order mark and crlf": "\ufeff" + csv().replace("\n", "\r\n"),
+    "blank rows": "\n" + csv().replace("\n", "\n\n,,,,\n"),
+    "title": "Orders, by customer\n\n" + csv(),
+    "padded title": "Orders;;;;\nExported 2024-04-02;;;;\n" + csv(";"),
+    "sep line": "sep=;\n" + csv(";"),
+    "header in any case": with_header(" Customer ID ,EventType,EVENT_TIME,Category,Value"),
+    "no header": (with_header("").lstrip(), {"csv": {"names": HEADER}}),
+    "padded types": csv(event_type=[" Purchase", "PURCHASE ", "purchase"]),
+    "ids saved as floats": csv(customer_id=["12345.0", " 7.00", "12345"]),
+    "thousands and currency": csv(value=["$1,234.50", "$20", "0.25"]),
+    "european thousands": csv(";", value=["1.234,50 €", "20", "0,25"]),
+    "spaced thousands": csv(";", value=["1\u202f234,5", "20,000", "0,25"]),
+    "stated decimal comma": (csv(";", value=["1234,5", "20,000", ",25"]), {"decimal_separator": ","}),
+    "offsets": csv(event_time=["2024-03-04T18:30:00+09:00", "2024-03-25 09:05-0500", "2024-04-01T00:00:00Z"]),
+    "mixed precision": csv(event_time=["2024-03-04T09:30", "2024-03-25 14:05:00.000000000", "2024-04-01"]),
+    "some offsets": csv(event_time=["2024-03-04 09:30:00 UTC", "2024-03-25 15:05:00 +01:00", "20240401"]),
+    "day first": times("%d/%m/%Y %H:%M"),
+    "dotted": times("%d.%m.%Y %H:%M:%S"),
+    "month first with pm": times("%m/%d/%Y %I:%M %p"),
+    "iso with pm": times("%Y-%m-%d %I:%M:%S %p"),
+    "month names": times("%b %d, %Y %H:%M"),
+    "compact": times("%Y%m%d%H%M%S"),
+    "stated pattern": (times("%d-%m-%y %Hh%M"), {"time_format": "%d-%m-%y %Hh%M"}),
+    "epoch milliseconds": (csv(event_time=epoch(1000)), {"time_format": "epoch_milliseconds"}),
+    # London's clocks went forward on 31 March.
+    "local times": (
+        csv(event_time=["2024-03-04 09:30", "2024-03-25T15:05+01:00", "2024-04-01 01:00"]),
+        {"timezone": "Europe/London"},
+    ),
+    "latin-1": (csv().encode("latin-1"), {"csv": {"encoding": "latin-1"}}),
+    "utf-16": (csv("\t").encode("utf-16"), {"csv": {"encoding": "utf-16"}}),
+    "parquet": CLEAN,
+    "parquet with float ids": CLEAN.assign(customer_id=[12345.0, 7.0, 12345.0]).rename(columns=str.upper),
+    "parquet with instants": CLEAN.assign(event_time=pd.to_datetime(TIMES, utc=True).tz_convert("Asia/Tokyo")),
+    "parquet with epoch seconds": (CLEAN.assign(event_time=epoch(1)), {"time_format": "epoch_seconds"}),
+    "parquet with local times": (
+        CLEAN.assign(event_time=[time + timedelta(hours=9) for time in TIMES]),
+        {"timezone": "Asia/Tokyo"},
+    ),
+    "gzip": gzip.compress(csv().encode()),
+}
+
+# These hold other rows than the clean file: the content, a column, and its values.
+OTHERS = {
+    "leading zeros": (csv(customer_id=["007", "7", "1e3"]), "customer_id", ["007", "7", "1e3"]),
+    "long ids": (csv(customer_id="12345678901234567890123"), "customer_id", ["12345678901234567890123"] * 3),
+    "integer dates": (CLEAN.assign(event_time=20240311), "event_time", [datetime(2024, 3, 11)] * 3),
+    "dates": (CLEAN.assign(event_time=date(2024, 3, 11)), "event_time", [datetime(2024, 3, 11)] * 3),
+    "three decimals": (csv(value=["1.234", "2", "3"]), "value", [1.234, 2, 3]),
+    "aligned with spaces": (
+        " customer_id event_type event_time  value\r\n 001 purchase 20240311   1.50\r\n",
+        "customer_id",
+        ["001"],
+    ),
+}
+
+
+def save(folder, name, form):
+    content, mapping = form if isinstance(form, tuple) else (form, {})
+    if isinstance(content, pd.DataFrame):
+        path = folder / f"{name}.parquet"
+        content.to_parquet(path)
+    else:
+        path = folder / (f"{name}.csv.gz" if name == "gzip" else f"{name}.csv")
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return {"from": str(path), **mapping}
+
+
+@pytest.fixture(scope="module")
+def rows_of(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("forms") / "Zoë's exports (2024)"
+    folder.mkdir()
+    forms = FORMS | {name: other[0] for name, other in OTHERS.items()}
+    sources = [save(folder, name, form) for name, form in forms.items()]
+    warehouse = Warehouse(folder.parent / "home", events=sources).build("landmark__input_events")
+    events = warehouse.query("select * from landmark__input_events order by source_no, event_time")
+    return lambda name: events[events.source_no == list(forms).index(name) + 1]
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_each_form_gives_the_clean_rows(rows_of, name):
+    assert rows_of(name)[HEADER].to_dict("records") == CLEAN.to_dict("records")
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_values_are_read_as_written(rows_of, name):
+    _, column, expected = OTHERS[name]
+    assert sorted(rows_of(name)[column]) == sorted(expected)
