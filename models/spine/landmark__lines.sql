@@ -38,6 +38,7 @@ lines as (
             order by source_no, event_time, order_id, item_id, category, quantity, value
         ), 1) as string), '') as episode_id,
         available_at as as_of,
+        event_type,
         event_time,
         order_id,
         item_id,

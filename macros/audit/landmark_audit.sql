@@ -1,0 +1,16 @@
+{# dbt run-operation landmark_audit --args '{model: my_features}': time travel for one feature model, after a build. #}
+{% macro landmark_audit(model, customers=100000, cutoffs=4) %}
+    {% if not load_relation(ref('landmark__spine')) %}
+        {% do landmark.fail('the audit compares with the spine. Run `dbt build` first.') %}
+    {% endif %}
+    {% set findings = landmark.time_travel(
+        [], [model], landmark.check_number(customers, 'customers') | int, landmark.check_number(cutoffs, 'cutoffs') | int
+    ) %}
+    {% set leaks = findings | rejectattr('is_passed') | map(attribute='detail') | list %}
+    {% if leaks %}
+        {% do landmark.fail(model ~ ' failed the audit.\n' ~ leaks | join('\n')) %}
+    {% elif not findings | sum(attribute='row_count') %}
+        {% do landmark.fail(model ~ ' has no rows to compare. Take its customer_id and as_of from landmark__spine.') %}
+    {% endif %}
+    {% do log('Landmark: ' ~ model ~ ' passed the audit.\n' ~ findings | map(attribute='detail') | join('\n'), info=true) %}
+{% endmacro %}

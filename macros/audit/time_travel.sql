@@ -1,0 +1,130 @@
+{#
+    Rebuilds models from their own SQL in a scratch schema, twice for each cut-off, and compares every row up to it.
+    Returns one finding for each comparison. `built_in` and `own` are model names: Landmark's and the user's.
+#}
+{% macro time_travel(built_in, own, customer_count, cutoff_count) %}
+    {% set findings, nodes, audited = [], {}, [] %}
+    {% for name in own + built_in %}
+        {% set plan = landmark.plan_rebuild(landmark.graph_node(name), {'nodes': {}, 'unclocked': []}, name in own) %}
+        {% if name in own and plan.unclocked %}
+            {% do findings.append({'model': name, 'is_own': true, 'is_passed': false, 'detail':
+                name ~ ' reads ' ~ plan.unclocked | unique | join(', ') ~ ', which cannot be taken back in time. Pass that data in as '
+                ~ 'events or attributes and read landmark__events or landmark__attributes, or, if it never changes, '
+                ~ 'list it in landmark_timeless_tables.'
+            }) %}
+        {% else %}
+            {% do nodes.update(plan.nodes) %}
+            {% do audited.append(name) %}
+        {% endif %}
+    {% endfor %}
+    {% set statements = landmark.rebuild_statements(nodes) %}
+
+    {% set schema = landmark.scratch().without_identifier() %}
+    {% do run_query('drop schema if exists ' ~ schema ~ ' cascade') %}
+    {% do run_query('create schema ' ~ schema) %}
+    {% do landmark.create_sample(customer_count) %}
+    {% for cutoff in (landmark.sample_cutoffs(cutoff_count) if audited else []) %}
+        {% set worlds = {'removed': 'removed' ~ loop.index, 'altered': 'altered' ~ loop.index} %}
+        {% do log('Landmark: time travel to ' ~ cutoff.cutoff_at, info=true) %}
+        {% for kind, world in worlds.items() %}
+            {% for name, sql in dict(landmark.world_inputs(kind, cutoff), **statements).items() %}
+                {% do landmark.create_scratch(world ~ '_' ~ name, sql.replace('@world@_', world ~ '_')) %}
+            {% endfor %}
+        {% endfor %}
+        {% for name in audited %}
+            {% set removed = landmark.scratch(worlds.removed ~ '_' ~ name) %}
+            {% set others = {'a rebuild with all that came later altered': landmark.scratch(worlds.altered ~ '_' ~ name)} %}
+            {# A product's history, and a user's model, may read other customers, whom the sample lacks. #}
+            {% do others.update({'this build': ref(name)}) if name in ['landmark__spine', 'landmark__features'] %}
+            {% for words, other in others.items() %}
+                {% do findings.append(landmark.compare_worlds(name, name in own, removed, other, words, cutoff)) %}
+            {% endfor %}
+        {% endfor %}
+    {% endfor %}
+    {% do run_query('drop schema ' ~ schema ~ ' cascade') %}
+    {{ return(findings) }}
+{% endmacro %}
+
+
+{% macro compare_worlds(name, is_own, removed, other, other_words, cutoff) %}
+    {% set keys = ['task', 'customer_id', 'episode_id', 'as_of'] %}
+    {% set columns = adapter.get_columns_in_relation(removed) %}
+    {% set key = keys | select('in', columns | map(attribute='name') | map('lower') | list) | list %}
+    {% if 'customer_id' not in key or 'as_of' not in key %}
+        {% do landmark.fail('the feature model ' ~ name ~ ' needs the columns customer_id and as_of. Select them from landmark__spine.') %}
+    {% endif %}
+    {# A user's columns are judged in their own model, where a leak quarantines and does not stop the build. #}
+    {% set supplied = [] if is_own else landmark.feature_models() | map(attribute='features') | sum(start=[]) | map(attribute='name') | list %}
+    {% set at = "timestamp '" ~ cutoff.cutoff_at ~ "'" %}
+
+    {% set sql %}
+        with
+        {%- for side, relation in [('known', removed), ('other', other)] %}
+        {{ side }} as (
+            select * from {{ relation }}
+            where as_of <= {{ at }} and customer_id in (select customer_id from {{ landmark.scratch('customers') }})
+        ),
+        {%- endfor %}
+
+        -- Events at the cut-off come and go between worlds, and with them the rows that they decide.
+        lines_at_cutoff as (
+            select task from {{ ref('landmark__tasks') }} where decided = 'event' and not {{ landmark.literal(cutoff.is_decision) }}
+        ),
+
+        paired as (
+            select
+                {%- for column in key %}
+                coalesce(known.{{ column }}, other.{{ column }}) as {{ column }},
+                {%- endfor %}
+                known.as_of is null or other.as_of is null as is_lone,
+                concat_ws(', ', cast(null as string)
+                    {%- for column in columns if column.name | lower not in keys + supplied + ['is_current'] -%}
+                    {%- set ours, theirs = 'known.' ~ adapter.quote(column.name), 'other.' ~ adapter.quote(column.name) %},
+                    case
+                        when {{ ours }} is distinct from {{ theirs }}
+                        {#- A user's floating-point sums may add up in another order. #}
+                        {%- if is_own and column.is_float() %}
+                            and not coalesce(abs({{ ours }} - {{ theirs }}) <= 1e-9 * (1 + abs({{ ours }})), false)
+                        {%- endif %}
+                            then {{ landmark.literal(column.name) }}
+                    end
+                    {%- endfor %}
+                ) as guilty
+            from known
+            full outer join other on {% for column in key %}{{ 'and ' if not loop.first }}known.{{ column }} = other.{{ column }} {% endfor %}
+        ),
+
+        compared as (
+            select customer_id, as_of, case when is_lone then 'whether the row exists' else guilty end as guilty
+            from paired
+            where
+                {%- if 'task' in key %}
+                (as_of < {{ at }} or task not in (select task from lines_at_cutoff))
+                {%- else %}
+                (as_of < {{ at }} or not is_lone or not exists (select 1 from lines_at_cutoff))
+                {%- endif %}
+        )
+
+        select
+            'customer ' || customer_id || ' at ' || cast(as_of as string) as snapshot,
+            'in ' || guilty as guilty,
+            count(*) over () as row_count,
+            count(nullif(guilty, '')) over () as differing_count
+        from compared
+        order by length(guilty) desc, as_of desc, customer_id
+        limit 1
+    {% endset %}
+
+    {% set row = run_query(sql).rows | first or {'row_count': 0, 'differing_count': 0} %}
+    {% set worlds = 'what was known at ' ~ cutoff.cutoff_at ~ ' and ' ~ other_words %}
+    {{ return({
+        'model': name,
+        'is_own': is_own,
+        'cutoff_at': cutoff.cutoff_at | string,
+        'row_count': row.row_count | int,
+        'is_passed': row.differing_count == 0,
+        'detail': name ~ ': ' ~ row.row_count ~ ' rows agree between ' ~ worlds ~ '.' if row.differing_count == 0 else
+            name ~ ' differs ' ~ row.guilty ~ ' for ' ~ row.snapshot ~ ', between ' ~ worlds ~ ' (' ~ row.differing_count
+            ~ ' of ' ~ row.row_count ~ ' rows differ). Read only rows with event_time < as_of and known_from <= as_of < known_until.',
+    }) }}
+{% endmacro %}

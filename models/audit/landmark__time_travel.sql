@@ -1,0 +1,26 @@
+{%- set own = landmark.feature_models() | map(attribute='name') | list %}
+{%- for name in landmark.travelling_inputs() + [
+    'landmark__tasks', 'landmark__vocabulary', 'landmark__spine', 'landmark__features', 'landmark__episode_features',
+] %}
+-- depends_on: {{ ref(name) }}
+{%- endfor %}
+
+{% set tasks = landmark.tasks() %}
+{% set has_episodes = tasks | selectattr('population.episode') | list or tasks | selectattr('population.events') | list %}
+
+{#- Compiling, for docs or a linter, must not write to the warehouse. #}
+{% set findings = landmark.time_travel(
+    ['landmark__spine', 'landmark__features'] + (['landmark__episode_features'] if has_episodes else []),
+    own,
+    landmark.check_number(landmark.setting('audit_customers'), 'landmark_audit_customers') | int,
+    landmark.check_number(landmark.setting('audit_cutoffs'), 'landmark_audit_cutoffs') | int,
+) if execute and flags.WHICH in ['build', 'run', 'retry'] else [] %}
+
+{{ landmark.inline_rows({
+    'model': 'string',
+    'is_own': 'boolean',
+    'cutoff_at': 'timestamp',
+    'row_count': 'bigint',
+    'is_passed': 'boolean',
+    'detail': 'string',
+}, findings) }}
