@@ -12,5 +12,8 @@ if landmark_version != "{{ landmark.version() }}":
         f"Landmark: the dbt package is {{ landmark.version() }}, but the Python package is {landmark_version}. "
         "Install the Python package where dbt runs, from the revision that packages.yml names."
     )
-dbtObj.landmark = {{ tojson({'state': landmark.state_tables()}) }}
+dbtObj.landmark = {{ {
+    'state': landmark.state_tables(),
+    'lineage': landmark.lineage() if execute and model.name == 'landmark__this_run' else none,
+} }}
 {% endmacro %}

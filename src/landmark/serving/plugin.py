@@ -25,7 +25,7 @@ def open_database(path: Path, config: dict[str, Any], wait_seconds: float) -> du
                 raise
             if time.monotonic() >= deadline:
                 raise DatabaseHeld(
-                    f"Landmark: another process has {path} open, and still did after {wait_seconds:g} seconds. "
+                    f"Landmark: another process has {path} open; waited {wait_seconds:g} seconds. "
                     "Nothing was changed. Close it and try again; point BI tools at the Parquet files in "
                     f"exports/, which never block a build. DuckDB says: {error}"
                 ) from None

@@ -47,7 +47,7 @@ def load_sample(
 ) -> Sample:
     """About `max_rows` of the task's rows at most. A smaller sample's customers are all in a larger one.
 
-    Without `since` the rows are the whole history, for training, and come with outcomes if survival needs them.
+    Without `since` the rows are for training: the whole history, with outcomes if survival needs them.
     """
     values: dict[str, Any] = {"task": definition["name"], "since": since or datetime(1000, 1, 1)}
     (counted,) = warehouse.rows(
@@ -55,7 +55,7 @@ def load_sample(
         **values,
     )
     rate = min(1.0, max_rows / max(counted["row_count"], 1))
-    # An md5 is uniform, so the share of them that sort below a hex number is that number's share of the range.
+    # An md5 is uniform, so a hex number has its share of the range sorting below it.
     values |= {"hash_limit": f"{int(rate * _HASHES):08x}" if rate < 1 else "g", "weight": 1 / rate}
 
     def sampled(relation: str) -> pd.DataFrame:

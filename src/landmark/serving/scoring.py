@@ -30,7 +30,7 @@ class Scorer:
     level: float
 
     def score(self, rows: pa.Table) -> Iterator[pa.RecordBatch]:
-        """A row that this model has published keeps the level it had, so that its score does not wander."""
+        """A row that this model has published keeps its level, so that its score does not wander."""
         levels = rows["published_level"].fill_null(self.level)
         for level in pc.unique(levels).to_pylist():
             alike = rows.filter(pc.equal(levels, level))

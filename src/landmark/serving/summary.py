@@ -39,8 +39,8 @@ def summarise(warehouse: Warehouse, exports: Path | None) -> None:
         lines.append(f"Scores: the table landmark__scores, and {exports / 'landmark__scores.parquet'}")
     else:
         lines.append(
-            "Scores: the table landmark__scores only. This build is dated before the last one, so the history "
-            "and the exports were left alone. If this is other data, give it a landmark_dataset of its own."
+            "Scores: the table landmark__scores only. This build is dated before the last one, so the "
+            "history and the exports were left alone. Other data needs a landmark_dataset of its own."
         )
     lines.append(f"Report: {build.home / 'report.html'}")
     progress("\n".join(lines))

@@ -124,9 +124,9 @@ class Trainer:
             self.report(
                 task,
                 "invalid_pin",
-                f"landmark_pin gives '{model_id}' for {task.name}. A pinned model must be of this task and "
-                "dataset, not quarantined, trained by landmark_now, and fit the present definition and inputs. "
-                f"Those are: {', '.join(usable) or 'none; remove the pin'}.",
+                f"landmark_pin gives '{model_id}' for {task.name}. A pinned model must be of this task "
+                "and dataset, not quarantined, trained by landmark_now, and fit the present definition and "
+                f"inputs. Those are: {', '.join(usable) or 'none; remove the pin'}.",
             )
 
     def _sample(self, task: Task) -> "Sample":

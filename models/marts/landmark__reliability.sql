@@ -1,0 +1,1 @@
+{{ landmark.serving_results('reliability') }}

@@ -1,0 +1,20 @@
+def model(dbt, session):
+    from landmark.serving.scoring import score_tasks
+    from landmark.warehouse import connect
+
+    warehouse = connect(
+        dbt,
+        session,
+        models=dbt.ref("landmark__models"),
+        task_status=dbt.ref("landmark__task_status"),
+        settings=dbt.ref("landmark__settings"),
+        this_run=dbt.ref("landmark__this_run"),
+        tasks=dbt.ref("landmark__tasks"),
+        spine=dbt.ref("landmark__spine"),
+        catalog=dbt.ref("landmark__feature_catalog"),
+        features=dbt.ref("landmark__features"),
+        episode_features=dbt.ref("landmark__episode_features"),
+        label_versions=dbt.ref("landmark__label_versions"),
+        treatments=dbt.ref("landmark__treatments"),
+    )
+    return score_tasks(warehouse)

@@ -1,0 +1,18 @@
+def model(dbt, session):
+    from landmark.serving.runs import describe_run
+    from landmark.warehouse import connect
+
+    warehouse = connect(
+        dbt,
+        session,
+        settings=dbt.ref("landmark__settings"),
+        clock=dbt.ref("landmark__clock"),
+        input_summary=dbt.ref("landmark__input_summary"),
+        exclusions=dbt.ref("landmark__exclusions"),
+        watermarks=dbt.ref("landmark__watermarks"),
+        # The queries behind these three are what the run's hash covers.
+        features=dbt.ref("landmark__features"),
+        episode_features=dbt.ref("landmark__episode_features"),
+        label_versions=dbt.ref("landmark__label_versions"),
+    )
+    return describe_run(warehouse, dbt.landmark["lineage"])
