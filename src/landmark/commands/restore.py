@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"Landmark: {arguments.backup} holds no backup. Name the folder with --from.", file=sys.stderr)
         return 1
     try:
-        with open_database(arguments.database, {"storage_compatibility_version": "v1.4.0"}, 15) as database:
+        with open_database(arguments.database, {"storage_compatibility_version": "v1.4.0"}) as database:
             added = restore(database, arguments.schema, arguments.backup)
     except (DatabaseHeld, Diverged, duckdb.Error) as error:
         print(f"Landmark: nothing was restored. {getattr(error, 'msg', error)}", file=sys.stderr)

@@ -12,7 +12,11 @@ class Inputs:
         self._quote = warehouse.quote
         rows = warehouse.rows("select * from {catalog} order by feature")
         self.catalog = {row["feature"]: row for row in rows}
-        self.types = {row["feature"]: row["data_type"] for row in rows}
+        # A declared feature can keep its name and change its meaning, which no older model could follow.
+        self.signatures = {
+            row["feature"]: [row["data_type"], row["definition"] if row["is_declared"] else None]
+            for row in rows
+        }
 
     def select(self, rows_sql: str, names: Iterable[str]) -> str:
         """The columns of `rows_sql`, which include the key, followed by the named inputs."""
@@ -31,5 +35,5 @@ class Inputs:
 
     def _column(self, name: str) -> str:
         relation = self.catalog[name]["relation"].removeprefix("landmark__")
-        data_type = "float" if self.types[name] == "number" else "string"
+        data_type = "float" if self.catalog[name]["data_type"] == "number" else "string"
         return f"cast({relation}.{self._quote(name)} as {data_type}) as {self._quote(name)}"

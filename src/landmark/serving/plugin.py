@@ -8,12 +8,16 @@ import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt_common.exceptions import DbtRuntimeError
 
+WAIT_SECONDS = 15
+
 
 class DatabaseHeld(DbtRuntimeError):
     """Another process has the database file open."""
 
 
-def open_database(path: Path, config: dict[str, Any], wait_seconds: float) -> duckdb.DuckDBPyConnection:
+def open_database(
+    path: Path, config: dict[str, Any], wait_seconds: float = WAIT_SECONDS
+) -> duckdb.DuckDBPyConnection:
     path.parent.mkdir(parents=True, exist_ok=True)
     deadline = time.monotonic() + wait_seconds
     while True:
@@ -34,7 +38,7 @@ def open_database(path: Path, config: dict[str, Any], wait_seconds: float) -> du
 
 class Plugin(BasePlugin):
     def initialize(self, plugin_config: dict[str, Any]) -> None:
-        self._wait_seconds = float(plugin_config.get("wait_seconds", 15))
+        self._wait_seconds = float(plugin_config.get("wait_seconds", WAIT_SECONDS))
 
     def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
         # Kept until dbt has a connection of its own, so that nobody takes the file in between.

@@ -27,7 +27,7 @@ _OWN_COLUMNS = pa.schema(
         "model_json": pa.string(),
         "predictor": pa.string(),
         "inputs": pa.string(),
-        "input_types": pa.string(),
+        "input_signatures": pa.string(),
         "threshold": pa.float64(),
         "cutoff_at": TIME,
         "watermark_at": TIME,
@@ -53,7 +53,7 @@ class Record:
     task: str
     model_id: str
     message: str
-    input_types: str
+    input_signatures: str
     cutoff_at: datetime
     definition_version: str
     question_version: str
@@ -63,8 +63,8 @@ class Record:
     status: str = ""
     status_reason: str = ""
 
-    def can_read(self, types: dict[str, str]) -> bool:
-        return json.loads(self.input_types).items() <= types.items()
+    def can_read(self, signatures: dict[str, Any]) -> bool:
+        return all(signatures.get(name) == each for name, each in json.loads(self.input_signatures).items())
 
 
 class Registry:

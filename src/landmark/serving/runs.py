@@ -4,6 +4,7 @@ import hashlib
 import json
 import platform
 from contextlib import suppress
+from datetime import datetime
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,7 @@ def describe_run(warehouse: Warehouse, lineage: dict[str, Any]) -> Any:
         "run_id": build.run_id,
         "dataset": build.dataset,
         "run_started_at": build.run_started_at,
-        "query_hash": _query_hash(lineage),
+        "query_hash": _query_hash(lineage, build.run_started_at),
         "input_version": lineage["input_version"],
         "sources": _json(warehouse.rows("select * from {input_summary} order by input, source")),
         "watermarks": _json(watermarks),
@@ -70,7 +71,7 @@ def versions() -> dict[str, str]:
     return installed
 
 
-def _is_backdated(warehouse: Warehouse, now: Any) -> bool:
+def _is_backdated(warehouse: Warehouse, now: datetime) -> bool:
     if not warehouse.has("landmark__runs"):
         return False
     # A run dated in the future counts from when it ran, or one mistyped year would freeze the history.
@@ -91,13 +92,15 @@ def _is_backdated(warehouse: Warehouse, now: Any) -> bool:
     return now < last["now_at"]
 
 
-def _query_hash(lineage: dict[str, Any]) -> str | None:
+def _query_hash(lineage: dict[str, Any], started_at: datetime) -> str | None:
     """A hash of the SQL from the inputs to the features and labels; None if dbt's copies of it are gone."""
     compiled = Path(lineage["project_dir"], lineage["target_path"], "compiled")
     files = [compiled / query for query in lineage["queries"]]
     if not all(file.exists() for file in files):
         return None
-    return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
+    queries = b"\0".join(file.read_bytes() for file in files)
+    # Without the build's own start time, two builds that ran the same SQL hash alike.
+    return hashlib.sha256(queries.replace(f"{started_at:%Y-%m-%d %H:%M:%S.%f}".encode(), b"")).hexdigest()
 
 
 def _json(value: Any) -> str:

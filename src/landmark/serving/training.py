@@ -98,7 +98,9 @@ class Trainer:
         self.registry.add("task_status", task.name, serving.model_id if serving else None, [row])
 
     def _fits(self, record: Record, task: Task) -> bool:
-        return record.definition_version == task.definition_version and record.can_read(self.inputs.types)
+        return record.definition_version == task.definition_version and record.can_read(
+            self.inputs.signatures
+        )
 
     def _champion(self, task: Task) -> Record | None:
         """The serving model, unless it was trained for other labels or on inputs that are gone."""
@@ -212,7 +214,7 @@ class Trainer:
                 "model_json": model_json,
                 "predictor": model.predictor,
                 "inputs": json.dumps(model.inputs),
-                "input_types": json.dumps({name: self.inputs.types[name] for name in model.inputs}),
+                "input_signatures": json.dumps({name: self.inputs.signatures[name] for name in model.inputs}),
                 "threshold": model.threshold,
                 "cutoff_at": self.now,
                 "definition_version": task.definition_version,

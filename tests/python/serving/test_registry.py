@@ -45,7 +45,7 @@ class Nights:
                 for each in definitions
             ),
             "spine": spine.assign(is_on_grid=True, is_current=spine["as_of"] == spine["as_of"].max()),
-            "catalog": catalog.assign(relation="landmark__episode_features"),
+            "catalog": catalog.assign(relation="landmark__episode_features", definition=inputs),
             "features": spine[["customer_id", "as_of"]].drop_duplicates(),
             "episode_features": rows,
             "label_versions": pd.concat(t.label_versions.assign(task=t.definition["name"]) for t in tasks),
@@ -172,11 +172,15 @@ def test_a_fatal_check_stops_every_task(nights):
     assert set(nights.added["part"].to_pylist()) == {"task_status"}
 
 
-def test_a_model_never_serves_another_label(nights):
-    nights.build(shop())
-    status = nights.build(shop(horizon_days=700), version="2")
-    assert status["status"] == "needs_data"
-    assert pd.isna(status["model_id"])
+def test_a_model_never_serves_another_label_or_a_redefined_feature(nights):
+    declared = replace(shop(), catalog=shop().catalog.assign(is_declared=True))
+    unlabelled = replace(declared, label_versions=declared.label_versions.head(3))
+    serving = nights.build(declared)["model_id"]
+    assert nights.build(unlabelled, retrain=True)["model_id"] == serving
+    for change in ({"version": "2"}, {"inputs": "2"}):
+        status = nights.build(unlabelled, **change)
+        assert status["status"] == "needs_data"
+        assert pd.isna(status["model_id"])
 
 
 def test_a_change_after_a_look_needs_a_new_holdout_until_the_test_period_moves_on(nights):

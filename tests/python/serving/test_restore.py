@@ -25,7 +25,10 @@ def sql(paths, statement):
 
 
 def test_an_older_database_gains_only_the_builds_it_lacks(paths):
-    sql(paths, "create table landmark__runs as from (values ('a', 'main'), ('x', 'demo')) as _ (run_id, dataset)")
+    sql(
+        paths,
+        "create table landmark__runs as from (values ('a', 'main'), ('x', 'demo')) as _ (run_id, dataset)",
+    )
     assert restore.run(paths) == restore.run(paths) == 0
     assert sql(paths, "select run_id from landmark__runs order by all") == [("a",), ("b",), ("x",)]
     assert sql(paths, "select score from landmark__score_log order by all") == [(0.1,), (0.2,)]

@@ -1,0 +1,113 @@
+"""Recompute a published score from the inputs, with the settings and the model that gave it."""
+
+import argparse
+import json
+import math
+import sys
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from dbt_common.exceptions import DbtBaseException, DbtRuntimeError
+
+from landmark.serving.inputs import Inputs
+from landmark.serving.scratch import Scratch, warehouse_of
+
+_STATE = {"score_log": "landmark__score_log", "runs": "landmark__runs", "registry": "landmark__registry"}
+_REBUILT = {
+    "spine": "landmark__spine",
+    "catalog": "landmark__feature_catalog",
+    "features": "landmark__features",
+    "episode_features": "landmark__episode_features",
+}
+
+_PUBLISHED = """
+    select scores.*, runs.now_at, runs.settings, models.model_json
+    from {score_log} as scores
+    inner join {runs} as runs on scores.run_id = runs.run_id
+    inner join {registry} as models on scores.model_id = models.model_id and models.part = 'model'
+    where scores.task = $task
+        and scores.customer_id = $customer_id
+        and scores.episode_id = coalesce($episode_id, scores.episode_id)
+        and scores.as_of = coalesce($as_of, scores.as_of)
+        and scores.run_id = coalesce($run_id, scores.run_id)
+        and scores.dataset = coalesce($dataset, (select max_by(dataset, run_started_at) from {runs}))
+    order by scores.as_of desc, scores.episode_id, runs.run_started_at
+    limit 1
+"""
+_DECISION = """
+    select task, customer_id, episode_id, as_of
+    from {spine}
+    where task = $task and customer_id = $customer_id and episode_id = $episode_id and as_of = $as_of
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("task")
+    parser.add_argument("customer_id")
+    parser.add_argument("--as-of", type=datetime.fromisoformat, help="UTC; default: the customer's newest")
+    parser.add_argument("--episode-id")
+    parser.add_argument("--run-id", help="default: the first build that published the key")
+    parser.add_argument("--dataset", help="default: that of the last build")
+    parser.add_argument("--project-dir", type=Path, default=Path())
+    parser.add_argument("--profiles-dir", type=Path)
+    parser.add_argument("--target")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    try:
+        with TemporaryDirectory(prefix="landmark-replay-") as folder:
+            scratch = Scratch(Path(folder), arguments.project_dir, arguments.profiles_dir, arguments.target)
+            published = _find(scratch, arguments)
+            print(
+                f"{published['model_id']} published {published['score']:.6f} as of {published['as_of']}, in the "
+                f"build {published['run_id']}. Rebuilding its features as of {published['now_at']}.",
+                flush=True,
+            )
+            score = _recompute(scratch, published)
+    except DbtBaseException as error:
+        print(getattr(error, "msg", error), file=sys.stderr)
+        return 2
+
+    if score is not None and math.isclose(score, published["score"], rel_tol=1e-6, abs_tol=1e-9):
+        print(f"Replayed {score:.6f}: the same.")
+        return 0
+    found = (
+        "That row, or an input of its model, no longer exists" if score is None else f"Replayed {score:.6f}"
+    )
+    print(f"{found}. Source rows, or models that lead to them, have changed since that build.")
+    return 1
+
+
+def _find(scratch: Scratch, arguments: argparse.Namespace) -> dict[str, Any]:
+    with scratch.connect() as session:
+        found = warehouse_of(session, **_STATE).rows(_PUBLISHED, **vars(arguments))
+    if not found:
+        raise DbtRuntimeError(
+            f"Landmark: no such score of {arguments.task} was published for '{arguments.customer_id}'. "
+            "landmark__score_history lists those that were."
+        )
+    return found[0]
+
+
+def _recompute(scratch: Scratch, published: dict[str, Any]) -> float | None:
+    from landmark.learning.model import Model
+
+    settings = json.loads(published["settings"]) | {"now": str(published["now_at"])}
+    if settings["events"] == "landmark__demo_events":
+        del settings["events"]  # Naming any events would switch the demo off.
+    scratch.rebuild(list(_REBUILT.values()), settings)
+
+    model = Model.from_json(published["model_json"])
+    with scratch.connect() as session:
+        warehouse = warehouse_of(session, **_REBUILT)
+        inputs = Inputs(warehouse)
+        if not inputs.catalog.keys() >= set(model.inputs):
+            return None
+        rows = warehouse.arrow(inputs.select(_DECISION, model.inputs), **published)
+    if not len(rows):
+        return None
+    for name in model.inputs:
+        print(f"  {name}: {rows[name][0]}")
+    return model.predict(rows, published["level"])["score"][0].as_py()
