@@ -1,0 +1,3 @@
+{% macro campaign_defaults() %}
+    {{ return({'campaigns': none, 'max_uplift_customers': 100000}) }}
+{% endmacro %}

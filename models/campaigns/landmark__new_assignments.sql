@@ -1,0 +1,161 @@
+with clock as (
+    select * from {{ ref('landmark__clock') }}
+),
+
+campaigns as (
+    select * from {{ ref('landmark__campaigns') }}
+),
+
+past as (
+    select * from {{ ref('landmark__past_assignments') }}
+),
+
+-- An event that names the campaign that a customer was assigned to is the same contact again.
+contacts as (
+    select
+        customer_id,
+        campaign_id,
+        arm,
+        assigned_at as contacted_at
+    from past
+    union all
+    select
+        events.customer_id,
+        events.campaign_id,
+        'treatment' as arm,
+        events.event_time as contacted_at
+    from {{ ref('landmark__events') }} as events
+    inner join clock on events.known_from <= clock.now_at and events.known_until > clock.now_at
+    where
+        events.event_type in ({{ landmark.literals(landmark.event_roles().action) }})
+        and not exists (
+            select 1 from past
+            where past.campaign_id = events.campaign_id and past.customer_id = events.customer_id and past.arm = 'treatment'
+        )
+),
+
+-- A campaign's own holdout rests as if contacted, or it would crowd out the treatment arm.
+recent_contacts as (
+    select
+        campaigns.campaign_id,
+        contacts.customer_id,
+        count(*) as contact_count
+    from campaigns
+    cross join clock
+    inner join contacts on {{ landmark.days_between('contacts.contacted_at', 'clock.now_at') }} <= campaigns.cap_days
+    where contacts.arm = 'treatment' or contacts.campaign_id = campaigns.campaign_id
+    group by campaigns.campaign_id, contacts.customer_id
+),
+
+-- A customer keeps the arm and the odds of their first assignment, even if the holdout's share changes.
+offers as (
+    select
+        candidates.*,
+        uplifts.uplift,
+        campaigns.priority,
+        campaigns.max_customers,
+        campaigns.max_contacts,
+        campaigns.cap_contacts - coalesce(recent_contacts.contact_count, 0) as contacts_left,
+        coalesce(entries.holdout_share, campaigns.holdout_share) as holdout_share,
+        case
+            when entries.arm is not null then entries.arm
+            when {{ landmark.draw("'arm'", 'candidates.campaign_id', 'candidates.customer_id') }} < campaigns.holdout_share
+                then 'holdout'
+            else 'treatment'
+        end as arm,
+        case when campaigns.rank_by = 'uplift' and uplifts.uplift is null then 'score' else campaigns.rank_by end
+            as ranked_by,
+        {{ landmark.draw("'rank'", 'candidates.campaign_id', 'candidates.customer_id', landmark.micros('candidates.round_at')) }}
+            as lot
+    from {{ ref('landmark__campaign_candidates') }} as candidates
+    inner join campaigns on candidates.campaign_id = campaigns.campaign_id
+    left join {{ ref('landmark__uplift_scores') }} as uplifts
+        on
+            candidates.campaign_id = uplifts.campaign_id
+            and candidates.customer_id = uplifts.customer_id
+            and candidates.episode_id = uplifts.episode_id
+            and candidates.as_of = uplifts.as_of
+    left join past as entries
+        on candidates.campaign_id = entries.campaign_id and candidates.customer_id = entries.customer_id and entries.is_entry
+    left join recent_contacts
+        on candidates.campaign_id = recent_contacts.campaign_id and candidates.customer_id = recent_contacts.customer_id
+    where
+        coalesce(candidates.score >= campaigns.min_score, true)
+        and coalesce(candidates.score < campaigns.max_score, true)
+        and coalesce(uplifts.uplift > 0, true)
+        -- A round that has been drawn stands, and nobody is assigned twice for one decision.
+        and not exists (
+            select 1 from past
+            where past.campaign_id = candidates.campaign_id and past.round_at = candidates.round_at
+        )
+        and not exists (
+            select 1 from past
+            where
+                past.campaign_id = candidates.campaign_id
+                and past.customer_id = candidates.customer_id
+                and past.assigned_at >= candidates.as_of
+        )
+),
+
+best_offers as (
+    select
+        *,
+        case ranked_by when 'score' then score when 'uplift' then uplift else lot end as merit
+    from offers
+    qualify row_number() over (partition by campaign_id, customer_id order by merit desc, as_of desc, episode_id) = 1
+),
+
+-- Campaigns draw in turn, since each one's contacts count towards the caps of those after it.
+drawn_0 as (
+    select * from best_offers
+    where false
+),
+
+{% set campaign_count = landmark.campaigns() | length %}
+{% for priority in range(1, campaign_count + 1) %}
+    drawn_{{ priority }} as (
+        select * from drawn_{{ priority - 1 }}
+        union all
+        select *
+        from best_offers
+        where
+            priority = {{ priority }}
+            and (
+                contacts_left is null
+                or contacts_left > (
+                    select count(*) from drawn_{{ priority - 1 }} as earlier
+                    where earlier.customer_id = best_offers.customer_id and earlier.arm = 'treatment'
+                )
+            )
+        -- The budget looks only at those ranked higher, so that nobody's own arm decides whether they are drawn.
+        qualify
+            coalesce(row_number() over (order by merit desc, lot) <= max_customers, true)
+            and coalesce(
+                count(*) filter (where arm = 'treatment') over (
+                    order by merit desc, lot rows between unbounded preceding and 1 preceding
+                ) < max_contacts,
+                true
+            )
+    ),
+{% endfor %}
+
+new_assignments as (
+    select
+        drawn.campaign_id,
+        drawn.task,
+        drawn.customer_id,
+        drawn.episode_id,
+        drawn.as_of,
+        drawn.arm,
+        drawn.holdout_share,
+        drawn.score,
+        drawn.uplift,
+        drawn.ranked_by,
+        drawn.model_id,
+        drawn.round_at,
+        clock.now_at as assigned_at
+    from drawn_{{ campaign_count }} as drawn
+    cross join clock
+)
+
+select * from new_assignments

@@ -1,0 +1,1 @@
+"""Learns from campaigns with a randomised holdout whom a contact changes."""

@@ -1,0 +1,94 @@
+"""Fits an uplift model for each campaign whose experiment is large enough."""
+
+import json
+from typing import Any
+
+import pyarrow as pa
+
+from landmark.campaigns.inputs import with_inputs
+from landmark.warehouse import Warehouse, progress
+
+MIN_ARM_CUSTOMERS = 100
+
+_POINT = pa.struct([(name, pa.float64()) for name in ("targeted_share", "uplift_gain", "random_gain")])
+SCHEMA = pa.schema(
+    {
+        "campaign_id": pa.string(),
+        "status": pa.string(),
+        "message": pa.string(),
+        "customer_count": pa.int64(),
+        "qini": pa.float64(),
+        "qini_lower": pa.float64(),
+        "qini_upper": pa.float64(),
+        "curve": pa.list_(_POINT),
+        "model_json": pa.string(),
+    }
+)
+
+_CAMPAIGNS = """
+    select
+        campaigns.campaign_id,
+        campaigns.task,
+        campaigns.goal,
+        tasks.definition,
+        count(outcomes.label) filter (where outcomes.arm = 'treatment') as treatment_count,
+        count(outcomes.label) filter (where outcomes.arm = 'holdout') as holdout_count
+    from {campaigns} as campaigns
+    inner join {tasks} as tasks on campaigns.task = tasks.task
+    left join {outcomes} as outcomes
+        on campaigns.campaign_id = outcomes.campaign_id and campaigns.task = outcomes.task
+    group by campaigns.campaign_id, campaigns.task, campaigns.goal, tasks.definition
+"""
+
+_EXPERIMENT = """
+    select task, customer_id, episode_id, as_of, holdout_share, label, arm
+    from {outcomes} as outcomes
+    where campaign_id = $campaign_id and task = $task and label is not null
+    qualify row_number() over (order by md5(customer_id)) <= $customers
+"""
+
+
+def train_uplift_models(warehouse: Warehouse) -> Any:
+    rows = [campaign | _train(warehouse, campaign) for campaign in warehouse.rows(_CAMPAIGNS)]
+    return warehouse.table(rows, SCHEMA)
+
+
+def _train(warehouse: Warehouse, campaign: dict[str, Any]) -> dict[str, Any]:
+    treated, held_out = campaign["treatment_count"], campaign["holdout_count"]
+    if min(treated, held_out) < MIN_ARM_CUSTOMERS:
+        return {
+            "status": "needs_data",
+            "message": f"An uplift model needs mature outcomes for {MIN_ARM_CUSTOMERS} customers in each arm. "
+            f"There are {treated:,} treated and {held_out:,} held out.",
+            "customer_count": treated + held_out,
+        }
+
+    from landmark.campaigns.qini import SHARES
+    from landmark.campaigns.uplift import fit_uplift
+    from landmark.learning.selection import select_inputs
+
+    progress(f"{campaign['campaign_id']}: fitting the uplift model")
+    task = json.loads(campaign["definition"])
+    catalog = warehouse.frame("select * from {catalog} as catalog order by feature")
+    catalog = select_inputs(catalog, task["families"], task["lookback_days"])
+    rows = warehouse.frame(
+        with_inputs(warehouse, _EXPERIMENT, catalog["feature"]),
+        customers=warehouse.build.settings["max_uplift_customers"],
+        **campaign,
+    )
+    outcome = rows["label"] if campaign["goal"] == "raise" else -rows["label"]
+    model, curve = fit_uplift(rows.assign(outcome=outcome, is_treated=rows["arm"] == "treatment"), catalog)
+
+    is_usable = curve.lower > 0
+    return {
+        "status": "usable" if is_usable else "no_better_than_random",
+        "message": "Targeting by uplift beats random targeting on customers that the model did not see."
+        if is_usable
+        else "Targeting by uplift has not been shown to beat random targeting, so it is not used.",
+        "customer_count": len(rows),
+        "qini": curve.coefficient,
+        "qini_lower": curve.lower,
+        "qini_upper": curve.upper,
+        "curve": list(zip(SHARES.round(2), curve.gains, curve.random_gains, strict=True)),
+        "model_json": json.dumps(model.to_dict()),
+    }
