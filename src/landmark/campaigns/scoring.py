@@ -39,7 +39,9 @@ def score_uplift(warehouse: Warehouse) -> Any:
     if not models:
         return warehouse.table([], SCHEMA)
     features = sorted({each["name"] for model in models.values() for each in model["inputs"]})
-    return warehouse.map_batches(with_inputs(warehouse, _CANDIDATES, features), partial(_score, models), SCHEMA)
+    return warehouse.map_batches(
+        with_inputs(warehouse, _CANDIDATES, features), partial(_score, models), SCHEMA
+    )
 
 
 def _score(stored: dict[str, Any], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

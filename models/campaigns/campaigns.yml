@@ -1,0 +1,99 @@
+models:
+  - name: landmark__audiences
+    description: >
+      Each campaign's current audience, one row per campaign and customer. Contact the treatment arm only. Anyone
+      who has withdrawn consent or been suppressed since the draw is left out.
+    config:
+      contract: {enforced: true}
+    columns:
+      - &campaign_id {name: campaign_id, data_type: string, description: The campaign's name under `landmark_campaigns`.}
+      - &task {name: task, data_type: string, description: The task whose scores the campaign uses.}
+      - &customer_id {name: customer_id, data_type: string, description: "The customer, or an anonymous visitor."}
+      - &episode_id {name: episode_id, data_type: string, description: The episode or purchase line that was scored.}
+      - &as_of {name: as_of, data_type: timestamp, description: The decision time of the score.}
+      - &arm {name: arm, data_type: string, description: "`treatment` or `holdout`. A customer's arm in a campaign never changes."}
+      - &score {name: score, data_type: double, description: The score when the audience was drawn.}
+      - &uplift {name: uplift, data_type: double, description: "Predicted gain from a contact, in the direction of the campaign's goal. NULL unless ranked by uplift."}
+      - &ranked_by {name: ranked_by, data_type: string, description: "`score`, `uplift` or `random`."}
+      - &model_id {name: model_id, data_type: string, description: The model that gave the score.}
+      - &assigned_at {name: assigned_at, data_type: timestamp, description: When the audience was drawn.}
+      - &run_id {name: run_id, data_type: string, description: The build that drew it.}
+
+  - name: landmark__assignment_log
+    description: Every assignment ever made, in all datasets. Append-only.
+    columns:
+      - *campaign_id
+      - *task
+      - *customer_id
+      - *episode_id
+      - *as_of
+      - *arm
+      - {name: holdout_share, description: The chance of the holdout when the customer first entered the campaign.}
+      - *score
+      - *uplift
+      - *ranked_by
+      - *model_id
+      - {name: round_at, description: "The round that the audience belongs to: the snapshot, or the day for event and episode tasks."}
+      - *assigned_at
+      - {name: dataset, description: The dataset of the build.}
+      - *run_id
+      - {name: recorded_at, description: The build's `landmark_now`.}
+      - {name: format_version, description: The version of this table's layout.}
+
+  - name: landmark__campaign_results
+    description: Treatment against holdout on each customer's first assignment, overall and by score band.
+    config:
+      contract: {enforced: true}
+    columns:
+      - *campaign_id
+      - *task
+      - {name: score_band, data_type: string, description: "`all`, or the `high`, `middle` or `low` third by score."}
+      - {name: band_no, data_type: int, description: "Sorts the bands: 0 for all, then 1 to 3."}
+      - {name: lowest_score, data_type: double, description: The band's lowest score.}
+      - {name: highest_score, data_type: double, description: The band's highest score.}
+      - {name: treatment_count, data_type: bigint, description: Treated customers whose outcome is mature.}
+      - {name: holdout_count, data_type: bigint, description: Held-out customers whose outcome is mature.}
+      - {name: pending_count, data_type: bigint, description: "Customers with no mature outcome, on the `all` row."}
+      - {name: treatment_rate, data_type: double, description: "The treatment arm's mean label: a rate, or an amount for a numeric task."}
+      - {name: holdout_rate, data_type: double, description: The holdout's mean label.}
+      - {name: effect, data_type: double, description: Treatment minus holdout.}
+      - {name: effect_lower, data_type: double, description: The lower end of the effect's 95% interval.}
+      - {name: effect_upper, data_type: double, description: The upper end of the effect's 95% interval.}
+
+  - name: landmark__qini
+    description: Each uplift model's Qini curve, from predictions for customers that it did not train on.
+    config:
+      contract: {enforced: true}
+    columns:
+      - *campaign_id
+      - {name: targeted_share, data_type: double, description: The share of the experiment's customers who are contacted.}
+      - {name: uplift_gain, data_type: double, description: "Outcomes gained (or prevented, for `goal: lower`) if they are picked by uplift."}
+      - {name: random_gain, data_type: double, description: The same if they are picked at random.}
+
+  - name: landmark__uplift_models
+    description: One row per campaign, with its uplift model or the reason why it has none. Refitted in each build.
+    columns:
+      - *campaign_id
+      - {name: status, description: "`needs_data`, `no_better_than_random` or `usable`."}
+      - {name: message, description: The status as a sentence.}
+      - {name: customer_count, description: Customers in the experiment with a mature outcome.}
+      - {name: qini, description: "The mean gap between the Qini curve and random targeting, per customer."}
+      - {name: qini_lower, description: The lower end of its 95% interval. The model is usable if this is above 0.}
+      - {name: qini_upper, description: The upper end of its 95% interval.}
+      - {name: curve, description: The points of `landmark__qini`.}
+      - {name: model_json, description: "The inputs, and the trees in XGBoost's own format."}
+
+  - name: landmark__campaigns
+    description: One row per declared campaign, with its defaults filled in.
+  - name: landmark__campaign_rules
+    description: One row per consent or suppression rule and value. A rule that is not `is_in_data` stops its campaign.
+  - name: landmark__campaign_candidates
+    description: This build's scores that a campaign may use, after targeting, consent and suppression.
+  - name: landmark__past_assignments
+    description: This dataset's assignments from earlier builds. `is_entry` marks a customer's first in a campaign.
+  - name: landmark__campaign_outcomes
+    description: Each customer's first assignment in a campaign with a holdout, with its label once that is mature.
+  - name: landmark__uplift_scores
+    description: Predicted uplift for the candidates of campaigns that rank by it.
+  - name: landmark__new_assignments
+    description: The assignments that this build stores if it passes the gate.
