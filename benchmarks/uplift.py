@@ -34,7 +34,7 @@ def compare(customers: pd.DataFrame) -> pd.DataFrame:
     rows = {}
     for email in rates.index.drop(CONTROL):
         experiment = customers[customers["segment"].isin([email, CONTROL])]
-        _, curve = fit_uplift(experiment, catalog)
+        _, curve = fit_uplift(experiment, experiment[list(INPUTS)], catalog)
         thousands_sent = 0.3 * len(experiment) / 1000
         rows[email] = {
             "visit_rate": rates[email],

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from landmark.campaigns.inputs import with_inputs
+from landmark.serving.inputs import Inputs
 from landmark.warehouse import TIME, Warehouse, to_arrow
 
 SCHEMA = pa.schema(
@@ -28,7 +28,7 @@ _MODELS = """
 """
 
 _CANDIDATES = f"""
-    select campaign_id, task, customer_id, episode_id, as_of
+    select campaign_id as landmark__campaign, task, customer_id, episode_id, as_of
     from {{candidates}} as candidates
     where campaign_id in (select in_use.campaign_id from ({_MODELS}) as in_use)
 """
@@ -38,10 +38,10 @@ def score_uplift(warehouse: Warehouse) -> Any:
     models = {row["campaign_id"]: json.loads(row["model_json"]) for row in warehouse.rows(_MODELS)}
     if not models:
         return warehouse.table([], SCHEMA)
-    features = sorted({each["name"] for model in models.values() for each in model["inputs"]})
-    return warehouse.map_batches(
-        with_inputs(warehouse, _CANDIDATES, features), partial(_score, models), SCHEMA
-    )
+    inputs = Inputs(warehouse)
+    used = {each["name"] for model in models.values() for each in model["inputs"]}
+    candidates = inputs.select(_CANDIDATES, [name for name in inputs.catalog if name in used])
+    return warehouse.map_batches(candidates, partial(_score, models), SCHEMA)
 
 
 def _score(stored: dict[str, Any], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -49,5 +49,6 @@ def _score(stored: dict[str, Any], batches: Iterator[pa.RecordBatch]) -> Iterato
 
     models = {campaign_id: Trees.from_dict(model) for campaign_id, model in stored.items()}
     for batch in batches:
-        for campaign_id, rows in batch.to_pandas().groupby("campaign_id"):
-            yield from to_arrow(rows.assign(uplift=models[campaign_id].margin(rows)), SCHEMA).to_batches()
+        for campaign_id, rows in batch.to_pandas().groupby("landmark__campaign"):
+            scored = rows.assign(campaign_id=campaign_id, uplift=models[campaign_id].margin(rows))
+            yield from to_arrow(scored, SCHEMA).to_batches()

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from landmark.campaigns.inputs import with_inputs
+from landmark.serving.inputs import Inputs
 from landmark.warehouse import Warehouse, progress
 
 MIN_ARM_CUSTOMERS = 100
@@ -40,8 +40,9 @@ _CAMPAIGNS = """
     group by campaigns.campaign_id, campaigns.task, campaigns.goal, tasks.definition
 """
 
+# The prefix keeps these columns apart from features of the same name.
 _EXPERIMENT = """
-    select task, customer_id, episode_id, as_of, holdout_share, label, arm
+    select task, customer_id, episode_id, as_of, label, arm as landmark__arm, holdout_share as landmark__share
     from {outcomes} as outcomes
     where campaign_id = $campaign_id and task = $task and label is not null
     qualify row_number() over (order by md5(customer_id)) <= $customers
@@ -72,12 +73,16 @@ def _train(warehouse: Warehouse, campaign: dict[str, Any]) -> dict[str, Any]:
     catalog = warehouse.frame("select * from {catalog} as catalog order by feature")
     catalog = select_inputs(catalog, task["families"], task["lookback_days"])
     rows = warehouse.frame(
-        with_inputs(warehouse, _EXPERIMENT, catalog["feature"]),
+        Inputs(warehouse).select(_EXPERIMENT, catalog["feature"]),
         customers=warehouse.build.settings["max_uplift_customers"],
         **campaign,
     )
-    outcome = rows["label"] if campaign["goal"] == "raise" else -rows["label"]
-    model, curve = fit_uplift(rows.assign(outcome=outcome, is_treated=rows["arm"] == "treatment"), catalog)
+    experiment = rows[["customer_id"]].assign(
+        outcome=rows["label"] if campaign["goal"] == "raise" else -rows["label"],
+        is_treated=rows["landmark__arm"] == "treatment",
+        holdout_share=rows["landmark__share"],
+    )
+    model, curve = fit_uplift(experiment, rows, catalog)
 
     is_usable = curve.lower > 0
     return {

@@ -134,16 +134,19 @@ def build(warehouse, now, *flags, known=None, is_reversed=False, dataset="main",
         "attributes": attributes(),
         "events": events(),
         "labels": scored.assign(label=np.nan, is_indeterminate=False) if known is None else known,
+        # The feature that tells odd from even shares its name with a column of the campaign tables.
         "features": pd.concat(
-            crowd.assign(as_of=day, parity=np.where(crowd.n % 2, "odd", "even")) for day in {MONDAY, as_of}
+            crowd.assign(as_of=day, campaign_id=np.where(crowd.n % 2, "odd", "even"))
+            for day in {MONDAY, as_of}
         ),
         "episode_features": scored[["task", "customer_id", "episode_id", "as_of"]].head(1),
         "feature_catalog": pd.DataFrame(
             {
-                "feature": ["n", "parity"],
+                "feature": ["n", "campaign_id"],
                 "data_type": ["number", "text"],
                 "description": "",
                 "family": "custom",
+                "relation": "landmark__features",
             }
         ),
     }

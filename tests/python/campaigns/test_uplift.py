@@ -26,8 +26,12 @@ def experiment(effect, seed=0, count=4000):
     return rows.assign(outcome=(random.random(count) < chance).astype(float))
 
 
+def fit(rows):
+    return fit_uplift(rows, rows[CATALOG.feature], CATALOG)
+
+
 def test_the_model_finds_who_is_moved_not_who_buys():
-    model, curve = fit_uplift(experiment(0.3), CATALOG)
+    model, curve = fit(experiment(0.3))
     uplift = model.margin(pd.DataFrame({"keen": [0.2, 0.8, 0.2, 0.8], "open": [0.8, 0.8, 0.2, 0.2]}))
     assert uplift == pytest.approx([0.3, 0.3, 0, 0], abs=0.08)
     assert curve.lower > 0
@@ -35,21 +39,19 @@ def test_the_model_finds_who_is_moved_not_who_buys():
 
 
 def test_without_an_effect_the_model_seldom_beats_random():
-    verdicts = [fit_uplift(experiment(0, seed, 1000), CATALOG)[1].lower > 0 for seed in range(10)]
+    verdicts = [fit(experiment(0, seed, 1000))[1].lower > 0 for seed in range(10)]
     assert sum(verdicts) <= 1
 
 
 def test_row_order_changes_nothing():
     rows = experiment(0.3, count=1000)
-    (model, curve), (again, curve_again) = fit_uplift(rows, CATALOG), fit_uplift(rows[::-1], CATALOG)
+    (model, curve), (again, curve_again) = fit(rows), fit(rows[::-1])
     assert model.to_dict() == again.to_dict()
     assert curve.lower == curve_again.lower
 
 
 def test_inputs_that_never_vary_give_no_usable_model():
-    _, curve = fit_uplift(
-        experiment(0.3, count=1000).assign(keen=1.0, open=np.nan, holdout_share=0.35), CATALOG
-    )
+    _, curve = fit(experiment(0.3, count=1000).assign(keen=1.0, open=np.nan, holdout_share=0.35))
     assert curve.lower <= 0
 
 

@@ -25,7 +25,9 @@ TRIALS = {
 
 
 def test_every_stated_effect_is_in_the_data(demo):
-    stated = demo.query("select effect, multiplier from landmark__demo_effects").set_index("effect").multiplier
+    stated = (
+        demo.query("select effect, multiplier from landmark__demo_effects").set_index("effect").multiplier
+    )
     ratio = "avg(happened::double) filter (applies) / avg(happened::double) filter (not applies)"
     measured = {
         effect: demo.query(f"select {ratio} from ({trials}) as trials (applies, happened)").iloc[0, 0]
