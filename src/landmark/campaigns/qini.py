@@ -13,7 +13,7 @@ _RESAMPLES = 400
 class Qini:
     """`gains` are the extra outcomes at each of SHARES, for as many customers as were in the experiment.
 
-    `coefficient` is the mean gap between that curve and random targeting, per customer, with its 95% interval.
+    `coefficient` is the mean gap between that curve and random targeting, per customer, with a 95% interval.
     """
 
     gains: np.ndarray

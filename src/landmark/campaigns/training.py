@@ -59,7 +59,7 @@ def _train(warehouse: Warehouse, campaign: dict[str, Any]) -> dict[str, Any]:
     if min(treated, held_out) < MIN_ARM_CUSTOMERS:
         return {
             "status": "needs_data",
-            "message": f"An uplift model needs mature outcomes for {MIN_ARM_CUSTOMERS} customers in each arm. "
+            "message": f"An uplift model needs mature outcomes for {MIN_ARM_CUSTOMERS} customers per arm. "
             f"There are {treated:,} treated and {held_out:,} held out.",
             "customer_count": treated + held_out,
         }

@@ -1,6 +1,6 @@
 """An R-learner (Nie and Wager): trees that predict how much a contact changes each customer's outcome.
 
-An experiment is a frame with one row per customer: `customer_id`, `outcome`, `is_treated` and `holdout_share`.
+An experiment is a frame with a row per customer: `customer_id`, `outcome`, `is_treated` and `holdout_share`.
 The customers' features are a second frame with the same index, since a feature may have any of those names.
 """
 

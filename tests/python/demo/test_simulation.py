@@ -9,8 +9,10 @@ TRIALS = {
         select is_loyal, (select count(*) from landmark__demo_spells s where s.customer_id = c.customer_id)
         from landmark__demo_customers c""",
     "serial_returner": """
-        select is_serial_returner, replace(event_id, 'purchase', 'return') in (select event_id from landmark__demo_events)
-        from landmark__demo_events join landmark__demo_customers using (customer_id) where event_type = 'purchase'""",
+        select is_serial_returner,
+            replace(event_id, 'purchase', 'return') in (select event_id from landmark__demo_events)
+        from landmark__demo_events join landmark__demo_customers using (customer_id)
+        where event_type = 'purchase'""",
     "high_debt": "select debt_to_income > 0.4, worst_days_late = 90 from landmark__demo_loans",
     "renter": "select housing = 'rent', worst_days_late = 90 from landmark__demo_loans",
     "recent_buyer": "select is_recent_buyer, responded_day is not null from landmark__demo_mailings",
