@@ -1,4 +1,3 @@
--- depends_on: {{ ref('landmark__gate') }}
 {{ landmark.state_config() }}
 
 with assignments as (
