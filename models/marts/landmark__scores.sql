@@ -1,3 +1,5 @@
+-- depends_on: {{ ref('landmark__gate') }}
+
 select
     new_scores.task,
     new_scores.customer_id,

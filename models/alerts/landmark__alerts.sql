@@ -1,0 +1,94 @@
+with failed_checks as (
+    select * from {{ ref('landmark__checks') }}
+    where not is_passed
+),
+
+check_alerts as (
+    select
+        'failed_check' as kind,
+        case when is_fatal then 'error' else 'warning' end as severity,
+        task,
+        concat(check_name, case when task is null then '' else concat(' of ', task) end) as subject,
+        coalesce(min(detail), 'The check failed.') as message,
+        case
+            when is_fatal then 'Nothing was trained or published. Mend what the message names, and build again.'
+            else 'No new model will serve this task until the check passes. Mend what the message names.'
+        end as remedy
+    from failed_checks
+    group by task, check_name, is_fatal
+),
+
+-- A quarantine that a failed check caused has that check's alert.
+quarantines as (
+    select
+        'quarantined_model' as kind,
+        'warning' as severity,
+        statuses.task,
+        statuses.task as subject,
+        statuses.message,
+        'Remove or repair the input that landmark__model_checks names. Other tasks publish as usual.' as remedy
+    from {{ ref('landmark__task_status') }} as statuses
+    where
+        statuses.status = 'quarantined'
+        and not exists (
+            select 1
+            from failed_checks
+            where failed_checks.task = statuses.task or failed_checks.task is null
+        )
+),
+
+failed_expectations as (
+    select distinct
+        'failed_expectation' as kind,
+        severity,
+        task,
+        concat(suite, case when task is null then '' else concat(' of ', task) end, ', ', expectation) as subject,
+        concat('The expectation failed: ', detail, '.') as message,
+        case
+            when is_declared then 'Mend the data, or the entry in landmark_expectations.'
+            else 'This should hold for any data. Check your own feature models, and report it if you have none.'
+        end as remedy
+    from {{ ref('landmark__expectations') }}
+    where not is_passed
+),
+
+found as (
+    select * from check_alerts
+    union all
+    select * from quarantines
+    union all
+    select * from failed_expectations
+    union all
+    select
+        kind,
+        'warning' as severity,
+        null as task,
+        subject,
+        message,
+        remedy
+    from {{ ref('landmark__input_alerts') }}
+    union all
+    select
+        kind,
+        'warning' as severity,
+        task,
+        subject,
+        message,
+        remedy
+    from {{ ref('landmark__model_alerts') }}
+),
+
+-- The id leaves out the message, whose figures change from night to night.
+alerts as (
+    select
+        md5(concat(kind, '|', severity, '|', subject)) as alert_id,
+        kind,
+        severity,
+        task,
+        subject,
+        message,
+        remedy
+    from found
+)
+
+select * from alerts

@@ -1,0 +1,161 @@
+{{ landmark.check_alert_settings() }}
+
+with clock as (
+    select * from {{ ref('landmark__clock') }}
+),
+
+arrival_gaps as (
+    select
+        first_available_at,
+        24 * {{ landmark.days_between('lag(first_available_at) over (order by first_available_at)', 'first_available_at') }}
+            as gap_hours
+    from {{ ref('landmark__feed_days') }}
+),
+
+newest_gaps as (
+    select gap_hours
+    from arrival_gaps
+    where gap_hours > 0
+    order by first_available_at desc
+    limit 500
+),
+
+patience as (
+    select
+        coalesce(
+            cast({{ landmark.literal(landmark.setting('stale_hours')) }} as double),
+            case when count(*) >= 20 then greatest(36, 2 * max(gap_hours)) end
+        ) as stale_hours
+    from newest_gaps
+),
+
+newest_arrival as (
+    select max(newest_arrival_at) as arrived_at
+    from {{ ref('landmark__input_summary') }}
+    where input = 'events'
+),
+
+stale_input as (
+    select
+        'stale_input' as kind,
+        'events' as subject,
+        concat(
+            'No event has arrived since ', left(cast(newest_arrival.arrived_at as string), 16), ' UTC',
+            case when clock.is_archive then ', so the data is treated as an archive.' else '.' end
+        ) as message,
+        concat(
+            'Check the job that loads events. If the data is meant to be old, set landmark_now; ',
+            'if such pauses are normal, set landmark_stale_hours.'
+        ) as remedy
+    from clock
+    cross join newest_arrival
+    cross join patience
+    where
+        clock.is_archive
+        or 24 * {{ landmark.days_between('newest_arrival.arrived_at', 'clock.now_at') }} > patience.stale_hours
+),
+
+-- A silence that has ended stays open for as long as it withholds labels.
+silences as (
+    select
+        feed,
+        silent_from,
+        silent_until
+    from {{ ref('landmark__silences') }}
+    where closed_at = {{ landmark.end_of_time() }}
+    union all
+    select
+        feed,
+        silent_from,
+        {{ landmark.end_of_time() }} as silent_until
+    from {{ ref('landmark__quiet_feeds') }}
+),
+
+stalled_feeds as (
+    select
+        'stalled_feed' as kind,
+        feed as subject,
+        concat(
+            'The feed ', feed, ' has no rows from ', cast(max(silent_from) as date),
+            case
+                when max(silent_until) = {{ landmark.end_of_time() }} then ' on'
+                else concat(' until ', cast(max(silent_until) as date))
+            end,
+            ', though other feeds do',
+            case when count(*) > 1 then concat(' (the last of ', count(*), ' such silences)') else '' end,
+            '. Any label that needs those days is withheld.'
+        ) as message,
+        'Load the missing rows. If nothing happened on those days, say so with a row in landmark_watermarks.'
+            as remedy
+    from silences
+    group by feed
+),
+
+-- Rows that a silence explains have that alert.
+volume_changes as (
+    select
+        'volume_change' as kind,
+        volumes.feed as subject,
+        concat(
+            'The feed ', volumes.feed, ' has ', {{ landmark.counted('volumes.row_count', 'row') }}, ' for ',
+            case when volumes.span_days = 7 then 'the week to ' else '' end, volumes.last_day,
+            ', where about ', volumes.usual_count, ' are usual.'
+        ) as message,
+        'Look for rows that were loaded twice or not at all. A real peak or lull needs nothing.' as remedy
+    from {{ ref('landmark__feed_volumes') }} as volumes
+    where
+        volumes.is_unusual
+        and not exists (
+            select 1
+            from silences
+            where
+                silences.feed = volumes.feed
+                and silences.silent_until > {{ landmark.add_days('cast(volumes.last_day as timestamp)', -7) }}
+        )
+    qualify row_number() over (partition by volumes.feed order by volumes.span_days desc) = 1
+),
+
+growing_delays as (
+    select
+        'growing_delay' as kind,
+        feed as subject,
+        concat(
+            'In the last week, ', late_count, ' of ', arrival_count, ' arrivals in the feed ', feed,
+            ' took longer than ', {{ landmark.counted('coalesce(allowance_hours, usual_hours)', 'hour') }},
+            case
+                when allowance_hours is null then ', so features see them later than they did in training.'
+                else ', its allowance, so labels may mature before their outcomes are in.'
+            end
+        ) as message,
+        case
+            when allowance_hours is null then 'Speed up the feed, or let retraining follow it.'
+            else concat('Speed up the feed, or set landmark_allowance_hours to ', recent_hours, '.')
+        end as remedy
+    from {{ ref('landmark__feed_delays') }}
+    where is_growing
+),
+
+conflicting_attributes as (
+    select
+        'conflicting_attribute' as kind,
+        attribute as subject,
+        concat(
+            'The attribute ', attribute, ' has different values with identical times for ',
+            {{ landmark.counted('count(distinct customer_id)', 'customer') }}, '. The same one is chosen in every build.'
+        ) as message,
+        'Keep one row for each customer, attribute and time. landmark__attributes marks them is_conflicting.'
+            as remedy
+    from {{ ref('landmark__attributes') }}
+    where is_conflicting
+    group by attribute
+)
+
+select * from stale_input
+union all
+select * from stalled_feeds
+union all
+select * from volume_changes
+union all
+select * from growing_delays
+union all
+select * from conflicting_attributes

@@ -1,0 +1,164 @@
+"""Compares the rows being scored with earlier weeks: their features, their scores and their categories."""
+
+import json
+import math
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from landmark.monitoring.stability import assess
+from landmark.serving.inputs import Inputs
+from landmark.warehouse import Warehouse
+
+SCHEMA = pa.schema(
+    [
+        ("task", pa.string()),
+        ("feature", pa.string()),
+        ("source", pa.string()),
+        ("status", pa.string()),
+        ("psi", pa.float64()),
+        ("psi_limit", pa.float64()),
+        ("missing_share", pa.float64()),
+        ("unseen_count", pa.int64()),
+        ("unseen_values", pa.string()),
+    ]
+)
+
+SAMPLE_CUSTOMERS = 2_000
+# The newest weeks are not a reference, so that a change does not hide itself.
+SKIPPED_WEEKS = 4
+REFERENCE_WEEKS = 9
+# In a column with more categories than this, such as a product code, a few new ones are ordinary.
+FEW_CATEGORIES = 100
+ORDINARY_UNSEEN_SHARE = 0.05
+WEEK = timedelta(weeks=1)
+
+Row = dict[str, Any]
+
+_TASKS = """
+    select tasks.task, tasks.definition, scored.newest_as_of, scored.customer_count, scored.row_count,
+        models.model_json, models.reference, models.cutoff_at,
+        (select cast(min(event_day) as timestamp) from {feed_days} as feed_days) as history_from
+    from {tasks} as tasks
+    inner join (
+        select task, max(as_of) as newest_as_of, count(distinct customer_id) as customer_count,
+            count(*) as row_count
+        from {spine} as spine
+        where is_current
+        group by task
+    ) as scored on tasks.task = scored.task
+    left join {task_status} as statuses on tasks.task = statuses.task
+    left join {models} as models on statuses.model_id = models.model_id
+    order by tasks.task
+"""
+
+# Each customer's last row in each week, for the same customers in all weeks.
+_WEEKS = """
+    select task, customer_id, episode_id, as_of, weeks_back
+    from (select *, case {weeks} end as weeks_back from {{spine}} as spine where task = $task) as dated
+    where weeks_back is not null and md5(customer_id) <= $last_hash
+    qualify row_number() over (partition by weeks_back, customer_id order by as_of desc, md5(episode_id)) = 1
+"""
+
+
+def measure(warehouse: Warehouse) -> Iterator[Row]:
+    """A row for each task and feature, and one with no feature for the task's scores."""
+    inputs = Inputs(warehouse)
+    for task in warehouse.rows(_TASKS):
+        families = json.loads(task["definition"])["families"]
+        features = [row for row in inputs.catalog.values() if not families or row["family"] in families]
+        first_week = _first_reference_week(task)
+        current, *earlier = _sample_weeks(warehouse, inputs, task, first_week, features)
+        history_days = (task["newest_as_of"] - task["history_from"] - first_week * WEEK).days
+
+        for feature in features:
+            name = feature["feature"]
+            references = (week[name] for week in earlier)
+            verdict = assess(current[name], references, compare_values=_is_steady(feature, history_days))
+            yield {
+                "task": task["task"],
+                "feature": name,
+                "source": feature["source"] or name,
+                "missing_share": current[name].isna().mean() if len(current) else None,
+                **vars(verdict),
+                **_unseen(warehouse, inputs, task, name),
+            }
+        if task["model_json"] and len(current):
+            scores = _scores(task["model_json"], [current, *earlier])
+            yield {"task": task["task"], **vars(assess(next(scores), scores))}
+
+
+def _is_steady(feature: Row, history_days: int) -> bool:
+    """Whether a feature should look alike from week to week.
+
+    Tenure, recency and all-time totals grow, as does a window that the history has not filled yet. Dates draw near, and actions
+    follow the business's own calendar.
+    """
+    if feature["family"] == "actions":
+        return False
+    if feature["aggregate"] == "value":
+        return json.loads(feature["definition"]).get("type") != "date"
+    return feature["window_days"] is not None and feature["window_days"] <= history_days
+
+
+def _first_reference_week(task: Row) -> int:
+    """Weeks that the serving model never saw are no reference for it, however long it serves."""
+    model_age = task["newest_as_of"] - (task["cutoff_at"] or task["newest_as_of"])
+    return max(SKIPPED_WEEKS, math.ceil(model_age / WEEK))
+
+
+def _sample_weeks(
+    warehouse: Warehouse, inputs: Inputs, task: Row, first_week: int, features: list[Row]
+) -> list[pd.DataFrame]:
+    """The newest week, then each reference week that has rows, nearest first."""
+    weeks = [0, *range(first_week, first_week + REFERENCE_WEEKS)]
+    cases = " ".join(f"when as_of <= $week_{week} and as_of > $week_{week + 1} then {week}" for week in weeks)
+    ends = {f"week_{week}": task["newest_as_of"] - week * WEEK for week in range(weeks[-1] + 2)}
+    share = min(SAMPLE_CUSTOMERS / task["customer_count"], 1)
+    sample = warehouse.frame(
+        inputs.select(_WEEKS.format(weeks=cases), [feature["feature"] for feature in features]),
+        task=task["task"],
+        last_hash=f"{int(share * 0xFFFFFFFF):08x}g",
+        **ends,
+    )
+    by_week = dict(list(sample.groupby("weeks_back")))
+    return [by_week.pop(0, sample[:0]), *by_week.values()]
+
+
+def _scores(model_json: str, weeks: list[pd.DataFrame]) -> Iterator[pd.Series]:
+    """One model scores every week, so that retraining is not mistaken for drift."""
+    from landmark.learning.model import Model
+
+    scorer = Model.from_json(model_json).scorer
+    return (pd.Series(scorer.score(week, 0.0)) for week in weeks)
+
+
+def _unseen(warehouse: Warehouse, inputs: Inputs, task: Row, feature: str) -> Row:
+    """The scored rows, all of them, whose category the serving model has not learned."""
+    learned = json.loads(task["reference"] or "{}").get("inputs", {}).get(feature, {})
+    if "seen" not in learned:
+        return {}
+    scored = (
+        "select task, customer_id, episode_id, as_of from {spine} as spine where task = $task and is_current"
+    )
+    column = warehouse.quote(feature)
+    counts = warehouse.frame(
+        f"""
+        select {column} as category, count(*) as row_count
+        from ({inputs.select(scored, [feature])}) as scored
+        where {column} is not null
+        group by {column}
+        order by row_count desc, category
+        """,
+        task=task["task"],
+    )
+    unseen = counts[~counts["category"].isin(learned["seen"])]
+    is_long_tailed = len(learned["seen"]) > FEW_CATEGORIES
+    if is_long_tailed:
+        # A model remembers only its commonest categories, so among many only a common new one is news.
+        unseen = unseen[unseen["row_count"] > ORDINARY_UNSEEN_SHARE * task["row_count"]]
+    examples = [category[:40] for category in unseen["category"][:3]] + ["..."] * (len(unseen) > 3)
+    return {"unseen_count": int(unseen["row_count"].sum()), "unseen_values": ", ".join(examples)}

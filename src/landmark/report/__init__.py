@@ -1,0 +1,1 @@
+"""report.html: one page that says whether to use each task's scores, and why."""

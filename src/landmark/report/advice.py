@@ -1,0 +1,57 @@
+"""The plain sentence on whether to use a task's scores."""
+
+from dataclasses import dataclass
+
+from landmark.report.content import Row, Task
+
+# Beyond this mean gap between predicted and observed rates, a score is a rank and not a probability.
+MAX_CALIBRATION_ERROR = 0.05
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`level` is use, care, stop or wait."""
+
+    level: str
+    reason: str
+
+    @property
+    def heading(self) -> str:
+        return {"use": "Use", "care": "Use with care", "stop": "Do not use", "wait": "No scores yet"}[
+            self.level
+        ]
+
+
+def advise(task: Task, alerts: list[Row]) -> Advice:
+    """The gravest finding speaks."""
+    if any(alert["severity"] == "error" for alert in alerts):
+        return Advice("stop", "An error stopped this build, so these scores were not published.")
+    if task.predictor is None:
+        return Advice("wait" if task.status == "needs_data" else "stop", task.message)
+
+    skill, chance = (task.tested("roc_auc"), 0.5) if task.is_binary else (task.tested("r2"), 0.0)
+    if skill and (skill["value"] if skill["lower"] is None else skill["lower"]) <= chance:
+        rival = "chance" if task.is_binary else "a constant"
+        return Advice("stop", f"On the test period these scores did not clearly beat {rival}.")
+    if task.status == "quarantined":
+        return Advice("care", "The newest model failed its audit, so an older one made these scores.")
+    if skill is None:
+        return Advice("care", "The test period has no outcomes yet, so nothing vouches for these scores.")
+    if count := sum(alert["task"] in (task.name, None) for alert in alerts):
+        subject = "1 open alert" if count == 1 else f"{count} open alerts"
+        return Advice("care", f"The scores did well in their test, but {subject} may affect them.")
+    if task.needs_new_holdout:
+        return Advice(
+            "care", "The task was changed after its test period was seen, so its figures may flatter it."
+        )
+    error = task.tested("ece")
+    if error and (error["lower"] or error["value"]) > MAX_CALIBRATION_ERROR:
+        gap = f"{100 * error['value']:.0f} points"
+        return Advice(
+            "care", f"Rank by these scores, but as probabilities they were off by {gap} in the test."
+        )
+    if gain := task.tested("gain"):
+        return Advice("use", f"In the test, the top tenth by score held {gain['value']:.0%} of the outcomes.")
+    return Advice(
+        "use", f"In the test, the scores explained {skill['value']:.0%} of the variation in outcomes."
+    )

@@ -1,0 +1,102 @@
+"""What the report reads from the warehouse."""
+
+import json
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from landmark.warehouse import Warehouse
+
+Row = dict[str, Any]
+
+_PER_TASK = {
+    "metrics": "select * from {metrics} as metrics where split = 'test'",
+    "lift": "select * from {lift} as lift order by decile",
+    "reliability": "select * from {reliability} as reliability order by bin",
+    "backtest": "select * from {studies} as studies where study = 'backtest' order by origin_at",
+    "splits": "select * from {splits} as splits where row_count > 0",
+    "tiers": "select * from {tiers} as tiers where split = 'test' order by tier_rank",
+    "drivers": "select * from {importance} as importance where importance > 0 order by importance desc, feature",
+    "drift": "select * from {drift} as drift order by psi / psi_limit desc nulls last, feature",
+    "outcomes": "select * from {score_outcomes} as outcomes",
+}
+
+_TASKS = """
+    select tasks.task as name, tasks.kind, tasks.horizon_days, tasks.gap_days, tasks.definition,
+        statuses.status, statuses.message, models.predictor, models.cutoff_at,
+        coalesce(models.needs_new_holdout, false) as needs_new_holdout,
+        coalesce(scored.row_count, 0) as scored_count, scored.as_of as scored_as_of
+    from {tasks} as tasks
+    inner join {task_status} as statuses on tasks.task = statuses.task
+    left join {models} as models on statuses.model_id = models.model_id
+    left join (
+        select task, count(*) as row_count, max(as_of) as as_of from {new_scores} as scores group by task
+    ) as scored on tasks.task = scored.task
+    order by tasks.task
+"""
+
+
+@dataclass
+class Task:
+    """A task, its serving model if it has one, and that model's rows of each table."""
+
+    name: str
+    kind: str
+    horizon_days: float
+    gap_days: float
+    definition: Row
+    status: str
+    message: str
+    predictor: str | None
+    cutoff_at: datetime | None
+    needs_new_holdout: bool
+    scored_count: int
+    scored_as_of: datetime | None
+    metrics: list[Row] = field(default_factory=list)
+    lift: list[Row] = field(default_factory=list)
+    reliability: list[Row] = field(default_factory=list)
+    backtest: list[Row] = field(default_factory=list)
+    splits: list[Row] = field(default_factory=list)
+    tiers: list[Row] = field(default_factory=list)
+    drivers: list[Row] = field(default_factory=list)
+    audit: list[Row] = field(default_factory=list)
+    drift: list[Row] = field(default_factory=list)
+    outcomes: list[Row] = field(default_factory=list)
+    campaigns: list[Row] = field(default_factory=list)
+
+    @property
+    def is_binary(self) -> bool:
+        return self.kind == "binary"
+
+    def tested(self, metric: str, model: str | None = None) -> Row | None:
+        """A test figure with its interval, of the served model unless another is named."""
+        for row in self.metrics:
+            is_model = row["model"] == model if model else row["is_served"]
+            if is_model and row["metric"] == metric and row["value"] is not None:
+                return row
+        return None
+
+
+def read_tasks(warehouse: Warehouse) -> list[Task]:
+    tasks = {
+        row["name"]: Task(**row | {"definition": json.loads(row["definition"])})
+        for row in warehouse.rows(_TASKS)
+    }
+    for table, sql in _PER_TASK.items():
+        for row in warehouse.rows(sql):
+            if row["task"] in tasks:
+                # NaN is the only value that differs from itself.
+                cleaned = {key: value if value == value else None for key, value in row.items()}
+                getattr(tasks[row["task"]], table).append(cleaned)
+    return list(tasks.values())
+
+
+def read_alerts(warehouse: Warehouse) -> list[Row]:
+    return warehouse.rows(
+        """
+        select alerts.*, deliveries.delivery
+        from {alerts} as alerts
+        left join {deliveries} as deliveries on alerts.alert_id = deliveries.alert_id
+        order by alerts.severity, alerts.kind, alerts.subject
+        """
+    )

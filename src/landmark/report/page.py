@@ -1,0 +1,57 @@
+"""Renders the report and puts it in LANDMARK_HOME."""
+
+from typing import Any
+
+import jinja2
+import pyarrow as pa
+
+from landmark.files import write_text
+from landmark.report import content
+from landmark.report.advice import advise
+from landmark.warehouse import Warehouse, progress
+
+SCHEMA = pa.schema([("path", pa.string()), ("failure", pa.string())])
+
+
+def write(warehouse: Warehouse) -> content.Row:
+    """Write report.html. A failure is returned and not raised, since it must not hold back the scores."""
+    path = warehouse.build.home / "report.html"
+    (run,) = warehouse.rows("select * from {this_run} as this_run")
+    run["is_simulated"] = warehouse.build.settings["events"] == "landmark__demo_events"
+    alerts = content.read_alerts(warehouse)
+    try:
+        failure, page = None, render(run, alerts, content.read_tasks(warehouse))
+    except Exception as error:
+        # The last build's page would pass for this one's, so the alerts are shown on their own.
+        failure = f"{type(error).__name__}: {error}"
+        page = _render(run=run, alerts=alerts, tasks=[], failure=failure)
+    try:
+        write_text(path, page)
+    except OSError as error:
+        failure = str(error)
+    if failure:
+        progress(f"The report could not be made: {failure}")
+    return {"path": str(path), "failure": failure}
+
+
+def render(run: content.Row, alerts: list[content.Row], tasks: list[content.Task]) -> str:
+    from landmark.report import charts
+
+    sections = [(task, advise(task, alerts), charts.draw(task)) for task in tasks]
+    return _render(run=run, alerts=alerts, tasks=sections, failure=None, model_style=charts.model_style)
+
+
+def _render(**values: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("landmark.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"show": _show, "day": lambda moment: f"{moment.day} {moment:%b %Y}"}
+    return environment.get_template("report.html.j2").render(values)
+
+
+def _show(value: float | None, pattern: str = ",") -> str:
+    return "\N{EN DASH}" if value is None else format(value, pattern)
