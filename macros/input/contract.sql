@@ -58,7 +58,7 @@
 {% macro input_contract(input) %}
     {% set contract = landmark.input_contracts()[input] %}
     {% if input == 'events' %}
-        {% for name, kind in (landmark.named_event_columns() if 'tasks' in landmark else {}).items() %}
+        {% for name, kind in landmark.named_event_columns().items() %}
             {% do contract.columns.setdefault(name, kind) %}
         {% endfor %}
     {% endif %}

@@ -32,7 +32,7 @@
         )) %}
     {% endif %}
     {% if source.input == 'events' %}
-        {% set purchases = landmark.literals(landmark.event_roles().purchase if 'tasks' in landmark else ['purchase']) %}
+        {% set purchases = landmark.literals(landmark.event_roles().purchase) %}
         {% do rules.extend([
             ('available before it happened', 'available_at < event_time'),
             ('negative purchase', '(value < 0 or quantity < 0) and event_type in (' ~ purchases ~ ')'),

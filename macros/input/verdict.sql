@@ -1,6 +1,6 @@
 {# Stops the build on the first problem with the inputs, and otherwise says what the user should know. #}
 {% macro enforce_verdict(profile, clock) %}
-    {% do landmark.check_var_names() %}
+    {% do landmark.check_vars() %}
     {% if landmark.is_reading_inputs() and not flags.EMPTY %}
         {% set verdict = landmark.judge_inputs(profile, clock) %}
         {% do landmark.fail(verdict.problems[0]) if verdict.problems %}
@@ -151,7 +151,7 @@
             ~ '. Map event_type to a coarser column, keep fewer with `where`, or raise landmark_max_event_types.'
         ) %}
     {% else %}
-        {% for type, place in (landmark.named_event_types() if 'tasks' in landmark else {}).items() if type not in types %}
+        {% for type, place in landmark.named_event_types().items() if type not in types %}
             {% do verdict.problems.append(
                 place ~ " names the event type '" ~ type ~ "', which landmark_events lacks. It has: " ~ types[:30] | join(', ')
                 ~ '. Name one of those, or set the type with `event_type` in the mapping of landmark_events.'

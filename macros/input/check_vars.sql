@@ -1,5 +1,5 @@
 {# A mistyped var would be ignored in silence. dbt has no list of vars, so this reads the projects behind `var`. #}
-{% macro check_var_names() %}
+{% macro check_vars() %}
     {% set names = (invocation_args_dict.vars or {}) | list %}
     {% for project in (var.packages_for_node() if var.packages_for_node is defined else []) %}
         {% set declared = project.vars.to_dict() %}
@@ -15,4 +15,18 @@
             ) %}
         {% endif %}
     {% endfor %}
+    {% for name, default in valid.items() %}
+        {% do landmark.check_dates_are_quoted(var('landmark_' ~ name, default), 'landmark_' ~ name) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# YAML turns an unquoted date into an object that JSON cannot hold. Its text form gives it away at any depth. #}
+{% macro check_dates_are_quoted(value, place) %}
+    {% set date = modules.re.search('datetime[.]date(?:time)?[(](\\d+), (\\d+), (\\d+)', [value] | string) %}
+    {% if date %}
+        {% do landmark.fail(
+            place ~ ' holds a date without quotes. Put quotes around ' ~ '{}-{:0>2}-{:0>2}'.format(*date.groups()) ~ '.'
+        ) %}
+    {% endif %}
 {% endmacro %}
