@@ -43,9 +43,9 @@
 {%- endmacro %}
 
 
-{# Drops currency signs and spaces, and turns (12.50) and a typographic minus into a plain minus. #}
+{# Drops currency signs and spaces, and turns (12.50), 12.50- and a typographic minus into -12.50. #}
 {% macro bare_number(text) %}
-    {% set signed = "replace(" ~ landmark.text_replace(text, '^[(\u2212]', '-') ~ ", ')', '')" %}
+    {% set signed = landmark.text_replace(text, '^(?:[(](.+)[)]|(.+)-|\u2212(.+))$', '-\\1\\2\\3') %}
     {{ return(landmark.text_replace(signed, "[$\u20ac\u00a3\u00a5\u20b9 \u00a0\u202f'\u2019]", '')) }}
 {% endmacro %}
 
@@ -72,6 +72,12 @@
         {{ landmark.from_micros(landmark.micros(column.sql)) }}
     {%- elif column.family == 'time' -%}
         {{ landmark.to_utc('try_cast(' ~ column.sql ~ ' as timestamp)', source.timezone) }}
+    {%- elif source.time_format == 'excel_days' -%}
+        {#- Days since 30 December 1899, to the second. -#}
+        {%- set days = landmark.read_number(dict(column, kind='double'), source) -%}
+        case when {{ days }} between 1 and 110000
+            then {{ landmark.to_utc(landmark.from_micros('round((' ~ days ~ ' - 25569) * 86400) * 1000000'), source.timezone) }}
+        end
     {%- elif source.time_format in units -%}
         {#- The wrong unit lands outside the years 1973 to 2286. -#}
         {%- set micros = 'try_cast(' ~ column.sql ~ ' as double) * ' ~ units[source.time_format] -%}

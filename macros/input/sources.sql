@@ -71,7 +71,7 @@
     {% if 'time_format' in declaration and '%' not in declaration.time_format %}
         {% do landmark.check_choice(
             declaration.time_format,
-            ['day_first', 'month_first', 'epoch_seconds', 'epoch_milliseconds', 'epoch_microseconds', 'a pattern such as %d/%m/%y'],
+            ['day_first', 'month_first', 'epoch_seconds', 'epoch_milliseconds', 'epoch_microseconds', 'excel_days', 'a pattern such as %d/%m/%y'],
             place ~ ' time_format'
         ) %}
     {% endif %}

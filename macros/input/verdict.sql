@@ -91,7 +91,7 @@
 {% macro exclusion_remedy(reason) %}
     {% set remedies = {
         'unreadable|impossible': 'Say how times are written with `time_format` beside `from`: epoch_seconds, '
-            ~ 'epoch_milliseconds, epoch_microseconds, day_first, month_first or a pattern such as "%d/%m/%y %H:%M".',
+            ~ 'epoch_milliseconds, epoch_microseconds, excel_days, day_first, month_first or a pattern such as "%d/%m/%y %H:%M".',
         'finite': 'Correct the values, or set `decimal_separator` beside `from`.',
         'lost digits': 'A spreadsheet or a float column rounded these ids. Export them again as text.',
         'available before': 'Check that both times are in the same zone and equally precise.',

@@ -66,6 +66,8 @@ FORMS = {
     "compact": times("%Y%m%d%H%M%S"),
     "stated pattern": (times("%d-%m-%y %Hh%M"), {"time_format": "%d-%m-%y %Hh%M"}),
     "epoch milliseconds": (csv(event_time=epoch(1000)), {"time_format": "epoch_milliseconds"}),
+    "excel days": (csv(event_time=[45355.39583333, 45376.58680556, 45383]), {"time_format": "excel_days"}),
+    "footer and trailing commas": csv().replace("20.0", "20.0,") + "Exported by the shop\n",
     # London's clocks went forward on 31 March.
     "local times": (
         csv(event_time=["2024-03-04 09:30", "2024-03-25T15:05+01:00", "2024-04-01 01:00"]),
@@ -90,6 +92,7 @@ OTHERS = {
     "long ids": (csv(customer_id="12345678901234567890123"), "customer_id", ["12345678901234567890123"] * 3),
     "integer dates": (CLEAN.assign(event_time=20240311), "event_time", [datetime(2024, 3, 11)] * 3),
     "dates": (CLEAN.assign(event_time=date(2024, 3, 11)), "event_time", [datetime(2024, 3, 11)] * 3),
+    "minus signs": (csv(event_type="refund", value=["(1.5)", "2-", "\u22123"]), "value", [-1.5, -2, -3]),
     "three decimals": (csv(value=["1.234", "2", "3"]), "value", [1.234, 2, 3]),
     "aligned with spaces": (
         " customer_id event_type event_time  value\r\n 001 purchase 20240311   1.50\r\n",

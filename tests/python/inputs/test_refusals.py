@@ -12,6 +12,10 @@ UNREADABLE = {
     "missing file": (None, {}, ["no such file", "relative"]),
     "missing column": ("Kunde,event_type,event_time\n", {}, ["no column 'customer_id'", "Kunde", "columns:"]),
     "two candidates": ("Customer ID,CustomerID,event_type,event_time\n", {}, ["several columns", "CustomerID"]),
+    "shifted cells": (ORDER + "A,purchase,2024-03-11,1,234.50\n", {}, ["line 3 has more cells"]),
+    "open quote": (ORDER + 'A,"purchase,2024-03-11,1\n' + ORDER, {}, ["line 3 opens a quote"]),
+    "other encoding": (ORDER + "Zoë,purchase,2024-03-11,1\n", {}, ["line 3 is not UTF-8", "encoding: latin-1"]),
+    "mixed line ends": (ORDER + "A,purchase,2024-03-11,1\r\n" + ORDER, {}, ["all lines end alike"]),
     "mistyped key": (ORDER, {"colums": {}}, ["unknown key 'colums'", "columns"]),
     "mistyped target": (ORDER, {"columns": {"amount": "value"}}, ["unknown key 'amount'", "quantity"]),
     "mistyped origin": (ORDER, {"columns": {"available_at": "loaded"}}, ["no column 'loaded'"]),
@@ -49,7 +53,7 @@ def refusal(warehouse, selection, **settings):
 def source(warehouse, text, **mapping):
     path = warehouse.home / "orders.csv"
     if text is not None:
-        path.write_text(text)
+        path.write_bytes(text.encode("latin-1"))
     return {"from": str(path), **mapping}
 
 
