@@ -58,7 +58,7 @@
 {% macro map_columns(source, contract) %}
     {% set declared = dict(source.columns or {}) %}
     {% if source.path %}
-        {% do landmark.open_file(source, landmark.name_keys(contract.columns | list + declared.values() | select('string') | list)) %}
+        {% do landmark.open_files(source, landmark.name_keys(contract.columns | list + declared.values() | select('string') | list)) %}
     {% elif source.relation.is_cte %}
         {% do landmark.fail(source.place ~ ' is an ephemeral model, whose columns cannot be read. Make it a view.') %}
     {% else %}

@@ -1,126 +1,106 @@
-{# Adds `reader`, the SQL that reads the source's file, and for a CSV file its `delimiter`. DuckDB only. #}
-{% macro open_file(source, known_names) %}
-    {% set path = landmark.literal(source.path) %}
+{# Adds `reader`, the SQL that reads the source's files, and for CSV its `delimiter`. DuckDB only. #}
+{% macro open_files(source, known_names) %}
     {% set extension = source.path.rsplit('.', 1)[-1] | lower %}
     {% if extension not in ['parquet', 'csv', 'tsv', 'txt', 'gz'] %}
         {% do landmark.fail(
             source.place ~ ' is not a .parquet or .csv file. Save it as one; for a dbt source, write {source: <name>, from: <table>}.'
         ) %}
-    {% elif not run_query('select file from glob(' ~ path ~ ') limit 1').rows %}
+    {% endif %}
+    {% set files = run_query('select file from glob(' ~ landmark.literal(source.path) ~ ') order by file').rows | map('first') | list %}
+    {% if not files %}
         {% do landmark.fail(
             source.place ~ ': there is no such file. Correct the path; a relative one starts at the folder where dbt runs.'
         ) %}
     {% elif extension == 'parquet' %}
-        {% do source.update(reader='read_parquet(' ~ path ~ ', union_by_name = true)') %}
+        {% do source.update(reader='read_parquet(' ~ landmark.literal(source.path) ~ ', union_by_name = true)') %}
     {% else %}
-        {% do landmark.open_csv(source, known_names) %}
+        {% set queries = [] %}
+        {% for file in files %}
+            {% set csv = dict(source.csv or {}, file=file, place='landmark_' ~ source.input ~ " '" ~ file ~ "'") %}
+            {% do queries.append(landmark.csv_query(csv, known_names)) %}
+            {% do source.update(delimiter=csv.delim) %}
+        {% endfor %}
+        {% do source.update(reader='(' ~ queries | join(' union all by name ') ~ ')') %}
     {% endif %}
 {% endmacro %}
 
 
 {# Every column is read as text, so that no guess at a type can change an id or swap a day and a month. #}
-{% macro open_csv(source, known_names) %}
-    {% set options = source.csv or {} %}
-    {% set file = landmark.literal(source.path) ~ ', encoding = ' ~ landmark.literal(options.encoding or 'utf-8') %}
-    {% set lines = file ~ ", columns = {'line': 'varchar'}, auto_detect = false, delim = chr(1), quote = '', strict_mode = false" %}
-    {% set head = run_query("select coalesce(line, '') from read_csv(" ~ lines ~ ', ignore_errors = true) limit 30') %}
-    {% set header = landmark.find_header(head.rows | map('first') | list, known_names, options) %}
+{% macro csv_query(csv, known_names) %}
+    {% set head = run_query(
+        "select coalesce(line, '') from " ~ landmark.read_lines(csv, 'ignore_errors = true') ~ ' limit ' ~ (30 + csv.get('skip', 0))
+    ) %}
+    {% set header = landmark.find_header(head.rows | map('first') | list, known_names, csv) %}
     {% if header is none %}
         {% do landmark.fail(
-            source.place ~ ' is empty, or is not UTF-8 text. Export it again, or name its encoding: csv: {encoding: utf-16}.'
+            csv.place ~ ' is empty, or is not UTF-8 text. Export it again, or name its encoding: csv: {encoding: utf-16}.'
         ) %}
     {% endif %}
-    {% set names = options.names or header.cells %}
-
-    {% if header.delimiter == ' ' %}
-        {% set reader -%}
-        (
-            select {% for name in names %}cells[{{ loop.index }}] as {{ landmark.quote_name(name) }}{{ ', ' if not loop.last }}{% endfor %}
-            from (
-                select regexp_split_to_array(trim(line), ' +') as cells
-                from read_csv({{ lines }}, skip = {{ header.line_number + (0 if options.names else 1) }})
-            )
-            where cells[1] <> ''
-        )
-        {%- endset %}
-        {% set misfits = 'select count(*) from read_csv(' ~ lines ~ ', skip = ' ~ header.line_number
-            ~ ") where len(regexp_split_to_array(trim(line), ' +')) > " ~ names | length %}
-        {% if run_query(misfits).rows[0][0] %}
-            {% do landmark.fail(
-                source.place ~ ' has no commas, semicolons or tabs in its header, and spaces do not divide its rows evenly. '
-                ~ 'Name its delimiter, as in csv: {delim: "~"}, or its encoding, as in csv: {encoding: utf-16}.'
-            ) %}
-        {% endif %}
-    {% else %}
-        {% set quote = options.get('quote', '"') %}
-        {% set dialect -%}
-            {{ file }}, skip = {{ header.line_number }}, header = {{ not options.names }}, comment = '',
-            delim = {{ landmark.literal(header.delimiter) }},
-            quote = {{ landmark.literal(quote) }}, escape = {{ landmark.literal(options.get('escape', quote)) }}
-        {%- endset %}
-        {% do landmark.check_csv_rows(source, dialect, names | length) %}
-        {% set reader -%}
-        (
-            select * from read_csv(
-                {{ dialect }}, {{ 'names = [' ~ landmark.literals(names) ~ ']' if options.names else 'union_by_name = true' }},
-                all_varchar = true, nullstr = ['', 'NULL', '\N'], null_padding = true, parallel = false
-            )
-            where trim(concat(*columns(*))) <> ''
-        )
-        {%- endset %}
-    {% endif %}
-    {% do source.update(reader=reader, delimiter=header.delimiter) %}
+    {% do csv.update(
+        delim=header.delimiter, skip=header.line_number + (0 if csv.names else 1), names=csv.names or landmark.header_names(header.cells)
+    ) %}
+    {{ return(landmark.aligned_query(csv) if csv.delim == ' ' else landmark.delimited_query(csv)) }}
 {% endmacro %}
 
 
-{# The reader pads short rows, and in that mode would let shifted cells or an open quote pass. So a strict one goes first. #}
-{% macro check_csv_rows(source, dialect, width) %}
+{% macro read_csv(csv, options) -%}
+    read_csv(
+        {{ landmark.literal(csv.file) }}, encoding = {{ landmark.literal(csv.encoding or 'utf-8') }},
+        auto_detect = false, header = false, {{ options }}
+    )
+{%- endmacro %}
+
+
+{% macro read_lines(csv, options) %}
+    {{ return(landmark.read_csv(csv, "columns = {line: 'varchar'}, delim = chr(1), quote = '', strict_mode = false, " ~ options)) }}
+{% endmacro %}
+
+
+{% macro delimited_query(csv) %}
+    {% set quote = csv.get('quote', '"') %}
+    {% set dialect -%}
+        skip = {{ csv.skip }}, delim = {{ landmark.literal(csv.delim) }}, nullstr = ['', 'NULL', '\N'],
+        quote = {{ landmark.literal(quote) }}, escape = {{ landmark.literal(csv.get('escape', quote)) }},
+        columns = { {% for name in csv.names %}{{ landmark.quote_name(name) }}: 'varchar', {% endfor %}}
+    {%- endset %}
+
+    {# Padding short rows would also let an open quote swallow the rest of the file, so a strict reading goes first. #}
     {% set query %}
         drop table if exists landmark_csv_errors;
         drop table if exists landmark_csv_scans;
-        create or replace temporary table landmark_csv_count as
-        select count(columns(*)) from read_csv(
-            {{ dialect }}, auto_detect = false, columns = { {% for number in range(width) %}c{{ number }}: 'varchar', {% endfor %} },
-            store_rejects = true, rejects_table = 'landmark_csv_errors', rejects_scan = 'landmark_csv_scans'
-        );
-        select line, cast(error_type as varchar) from landmark_csv_errors where error_type <> 'MISSING COLUMNS' order by all limit 1
+        create or replace temporary table landmark_csv_counts as
+        select count(columns(*))
+        from {{ landmark.read_csv(csv, dialect ~ ", rejects_table = 'landmark_csv_errors', rejects_scan = 'landmark_csv_scans'") }};
+        select cast(error_type as varchar), min(line) from landmark_csv_errors group by 1 order by 2
     {% endset %}
+    {% set errors = run_query(query).rows %}
     {% set findings = {
         'INVALID ENCODING': 'is not UTF-8 text. Save the file as UTF-8, or name its encoding, as in csv: {encoding: latin-1}.',
         'TOO MANY COLUMNS': 'has more cells than the header. Put quotes around values that hold the delimiter.',
         'UNQUOTED VALUE': 'opens a quote that does not close. Correct it, or set csv: {quote: ""} if the file quotes nothing.',
     } %}
-    {% for line, error in run_query(query).rows %}
+    {% for error, line in errors if error != 'MISSING COLUMNS' %}
+        {% do landmark.fail(csv.place ~ ': line ' ~ line ~ ' ' ~ findings.get(error, 'is not valid CSV. Correct or remove it.')) %}
+    {% endfor %}
+
+    select * from {{ landmark.read_csv(csv, dialect ~ (', null_padding = true, parallel = false' if errors else '')) }}
+    where trim(concat(*columns(*))) <> ''
+{% endmacro %}
+
+
+{# Columns that are set apart by runs of spaces. #}
+{% macro aligned_query(csv) %}
+    {% set rows -%}
+        (select regexp_split_to_array(trim(line), ' +') as cells from {{ landmark.read_lines(csv, 'skip = ' ~ csv.skip) }})
+    {%- endset %}
+    {% if run_query('select 1 from ' ~ rows ~ " where cells[1] <> '' and len(cells) <> " ~ csv.names | length ~ ' limit 1').rows %}
         {% do landmark.fail(
-            source.place ~ ': line ' ~ line ~ ' '
-            ~ findings.get(error, 'is not valid CSV. Check that all lines end alike, or save the file again.')
+            csv.place ~ ' has no commas, semicolons or tabs in its header, and spaces do not divide its rows evenly. '
+            ~ 'Name its delimiter, as in csv: {delim: "~"}.'
         ) %}
-    {% endfor %}
-{% endmacro %}
+    {% endif %}
 
-
-{# The header is the first line that holds two names we look for. Failing that, it is the first line with text. #}
-{% macro find_header(lines, known_names, options) %}
-    {% set candidates = [] %}
-    {% for line in lines %}
-        {% if line | trim and options.get('skip', loop.index0) == loop.index0 %}
-            {% set delimiters = {} %}
-            {% for delimiter in [',', ';', '\t', '|'] if delimiter in line %}
-                {% do delimiters.setdefault(line.count(delimiter), delimiter) %}
-            {% endfor %}
-            {% set delimiter = options.delim or (delimiters[delimiters | max] if delimiters else ' ') %}
-            {% set cells = line.split() if delimiter == ' ' else landmark.split_cells(line, delimiter) %}
-            {% set candidate = {'line_number': loop.index0, 'delimiter': delimiter, 'cells': cells} %}
-            {% if not options.names and landmark.name_keys(cells) | select('in', known_names) | list | length >= 2 %}
-                {{ return(candidate) }}
-            {% endif %}
-            {% do candidates.append(candidate) %}
-        {% endif %}
-    {% endfor %}
-    {{ return(candidates[0] if candidates else none) }}
-{% endmacro %}
-
-
-{% macro split_cells(line, delimiter) %}
-    {{ return(modules.re.split(modules.re.escape(delimiter) ~ '(?=(?:[^"]*"[^"]*")*[^"]*$)', line)) }}
+    select {% for name in csv.names %}cells[{{ loop.index }}] as {{ landmark.quote_name(name) }}{{ ', ' if not loop.last }}{% endfor %}
+    from {{ rows }}
+    where cells[1] <> ''
 {% endmacro %}

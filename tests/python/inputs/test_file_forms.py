@@ -48,6 +48,7 @@ FORMS = {
     "padded title": "Orders;;;;\nExported 2024-04-02;;;;\n" + csv(";"),
     "sep line": "sep=;\n" + csv(";"),
     "header in any case": with_header(" Customer ID ,EventType,EVENT_TIME,Category,Value"),
+    "quoted header": with_header('"customer_id","event_type","event_time","category","value","a, b"'),
     "no header": (with_header("").lstrip(), {"csv": {"names": HEADER}}),
     "padded types": csv(event_type=[" Purchase", "PURCHASE ", "purchase"]),
     "ids saved as floats": csv(customer_id=["12345.0", " 7.00", "12345"]),
@@ -119,12 +120,15 @@ def rows_of(tmp_path_factory):
     folder.mkdir()
     forms = FORMS | {name: other[0] for name, other in OTHERS.items()}
     sources = [save(folder, name, form) for name, form in forms.items()]
+    for name, part in {"part 1": CLEAN[:1], "part 2": CLEAN[1:][HEADER[::-1]]}.items():
+        save(folder, name, part.to_csv(index=False))
+    sources.append(str(folder / "part *.csv"))
     warehouse = Warehouse(folder.parent / "home", events=sources).build("landmark__input_events")
     events = warehouse.query("select * from landmark__input_events order by source_no, event_time")
-    return lambda name: events[events.source_no == list(forms).index(name) + 1]
+    return lambda name: events[events.source_no == [*forms, "several files"].index(name) + 1]
 
 
-@pytest.mark.parametrize("name", FORMS)
+@pytest.mark.parametrize("name", [*FORMS, "several files"])
 def test_each_form_gives_the_clean_rows(rows_of, name):
     assert rows_of(name)[HEADER].to_dict("records") == CLEAN.to_dict("records")
 
