@@ -86,8 +86,7 @@ def check_inputs(history: History, catalog: pd.DataFrame, sample: pd.DataFrame) 
     """
     sample = _balanced(sample, history.is_binary)
     frame = history.inputs(sample, list(catalog["feature"]))
-    is_supplied = catalog["aggregate"].isin(["value", "supplied"]) | (catalog["data_type"] == "text")
-    is_supplied |= catalog["family"].isin(["decision", "custom"]) & ~catalog["is_declared"].astype(bool)
+    is_supplied = catalog["aggregate"].isin(["value", "supplied"])
     is_trusted = catalog["feature"].isin(history.definition.get("trusted_inputs") or [])
     suspects = {
         each.name: _alone(each, frame, sample)

@@ -68,6 +68,7 @@ def fit_baselines(history: History, catalog: pd.DataFrame, sample: pd.DataFrame)
     if rule.get("is_purchase"):
         wanted["bg_nbd"] = bgnbd.INPUTS
 
+    weight = sample["weight"].to_numpy()
     baselines = {"base_rate": Baseline()}
     for name, columns in wanted.items():
         if not columns or not present.issuperset(columns):
@@ -76,8 +77,8 @@ def fit_baselines(history: History, catalog: pd.DataFrame, sample: pd.DataFrame)
         matrix = encode(frame, inputs)
         baseline = Baseline(inputs, np.nan_to_num(np.nanmedian(matrix, axis=0)).tolist())
         if name == "bg_nbd":
-            baseline = replace(baseline, bg_nbd=bgnbd.fit(matrix), horizon_days=rule["horizon_days"])
+            baseline = replace(baseline, bg_nbd=bgnbd.fit(matrix, weight), horizon_days=rule["horizon_days"])
         regression = LogisticRegression(solver="newton-cholesky")
-        regression.fit(baseline.terms(matrix), sample["label"], sample["weight"] / sample["weight"].mean())
+        regression.fit(baseline.terms(matrix), sample["label"], weight / weight.mean())
         baselines[name] = replace(baseline, weights=regression.coef_[0].round(8).tolist())
     return baselines

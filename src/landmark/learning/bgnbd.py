@@ -6,20 +6,22 @@ from scipy.special import betaln, expit, gammaln, logit
 
 # Columns of `summary`: days with a purchase, days since the last, days since the first.
 INPUTS = ["purchase_days_all", "purchase_recency", "purchase_tenure"]
-_MAX_ROWS = 3_000
+_MAX_ROWS = 2_000
 
 
-def fit(summary: np.ndarray) -> list[float]:
+def fit(summary: np.ndarray, weight: np.ndarray) -> list[float]:
     """The parameters r, alpha, a and b, by maximum likelihood on evenly spaced rows of buyers."""
-    buyers = summary[~np.isnan(summary).any(axis=1)]
-    repeats, last, age = _in_weeks(buyers[:: len(buyers) // _MAX_ROWS + 1])
+    buyers = np.flatnonzero(~np.isnan(summary).any(axis=1))
+    buyers = buyers[:: len(buyers) // _MAX_ROWS + 1]
+    repeats, last, age = _in_weeks(summary[buyers])
+    share = weight[buyers] / weight[buyers].sum()
 
     def loss(logarithms: np.ndarray) -> float:
         r, alpha, a, b = parameters = np.exp(logarithms)
         alive = gammaln(r + repeats) - gammaln(r) + r * np.log(alpha) - (r + repeats) * np.log(alpha + age)
         alive += betaln(a, b + repeats) - betaln(a, b)
         likelihood = alive + np.logaddexp(0, _log_odds_gone(list(parameters), repeats, last, age))
-        return float((0.01 * np.square(logarithms).sum() - likelihood.sum()) / max(len(repeats), 1))
+        return float(1e-5 * np.square(logarithms).sum() - np.sum(share * likelihood))
 
     best = minimize(loss, np.zeros(4), method="L-BFGS-B", bounds=[(-8, 8)] * 4, options={"ftol": 1e-7})
     return np.exp(best.x).tolist()

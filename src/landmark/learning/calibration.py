@@ -11,27 +11,35 @@ from landmark.learning.splits import evidence
 _SLOPE_PRIOR_ROWS = 100
 _SHIFT_PRIOR_PRECISION = 0.5
 
+Errors = dict[int, tuple[float, float]]
 
-def fit_shifts(sample: pd.DataFrame, log_odds: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
-    """Per group, the `shift` of log-odds at which predicted equals actual, and its `variance`."""
-    names, group = np.unique(groups, return_inverse=True)
-    label, weight = sample["label"].to_numpy(), sample["weight"].to_numpy() / sample["weight"].mean()
+
+def fit_shifts(label: np.ndarray, weight: np.ndarray, log_odds: np.ndarray, groups: np.ndarray) -> Errors:
+    """Per group, the shift of log-odds at which predicted equals actual, and its variance."""
+    group, names = pd.factorize(groups)
+    weight = weight / np.mean(weight)
     shift = np.zeros(len(names))
     for _ in range(25):
         chance = expit(log_odds + shift[group])
-        precision = np.bincount(group, weight * chance * (1 - chance), len(names)) + _SHIFT_PRIOR_PRECISION
-        slope = np.bincount(group, weight * (label - chance), len(names)) - _SHIFT_PRIOR_PRECISION * shift
+        precision = np.bincount(group, weight * chance * (1 - chance)) + _SHIFT_PRIOR_PRECISION
+        slope = np.bincount(group, weight * (label - chance)) - _SHIFT_PRIOR_PRECISION * shift
         step = np.clip(slope / precision, -1, 1)
         shift += step
-        if (np.abs(step) < 1e-4).all():
+        if (np.abs(step) < 1e-3).all():
             break
-    return pd.DataFrame({"shift": shift, "variance": 1 / precision}, index=names)
+    return dict(zip(names.tolist(), zip(shift.tolist(), (1 / precision).tolist(), strict=True), strict=True))
+
+
+def weekly_errors(sample: pd.DataFrame, log_odds: np.ndarray) -> Errors:
+    return fit_shifts(
+        sample["label"].to_numpy(), sample["weight"].to_numpy(), log_odds, sample["week"].to_numpy()
+    )
 
 
 def weekly_shifts(sample: pd.DataFrame, log_odds: np.ndarray) -> np.ndarray:
     """For each row, the shift of its own week: hindsight, for setting the season aside while learning."""
-    weeks = sample["week"].to_numpy()
-    return fit_shifts(sample, log_odds, weeks)["shift"].loc[weeks].to_numpy()
+    shifts = {week: shift for week, (shift, _) in weekly_errors(sample, log_odds).items()}
+    return sample["week"].map(shifts).to_numpy()
 
 
 def fit_slope(sample: pd.DataFrame, log_odds: np.ndarray) -> float:

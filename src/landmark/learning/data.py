@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 KEY = ["customer_id", "episode_id", "as_of"]
+_FIRST_MONDAY, _WEEK = pd.Timestamp("1970-01-05"), pd.Timedelta(weeks=1)
 _LABEL_TYPES = {
     "label": "float64",
     "is_indeterminate": "bool",
@@ -49,6 +50,7 @@ class History:
         rule = data.definition["label"]
         self.label_days = float(rule["horizon_days"] + (rule.get("gap_days") or 0))
         self._data = data
+        self._readable = set(data.catalog["feature"]) & set(data.rows.columns)
 
         keys = data.rows[KEY].astype({"as_of": "datetime64[us]"}).reset_index(drop=True)
         keys["weight"] = data.rows["weight"].to_numpy(float)
@@ -66,21 +68,16 @@ class History:
 
     def inputs(self, sample: pd.DataFrame, names: list[str]) -> pd.DataFrame:
         """The named inputs of a sample's rows. Nothing outside the catalog can be asked for."""
-        present = self._data.rows.columns.intersection(self.catalog["feature"]).intersection(names)
-        return self._data.rows[present].take(self._positions[sample["row"].to_numpy()])
+        frame = self._data.rows[[name for name in names if name in self._readable]]
+        return frame.take(self._positions[sample["row"].to_numpy()])
 
-    def mature(self, cutoff: pd.Timestamp, since: pd.Timestamp | None = None) -> pd.DataFrame:
+    def mature(self, cutoff: pd.Timestamp) -> pd.DataFrame:
         """Rows whose label was known at the cut-off, with the value it had then."""
-        versions = self.versions
-        if since is not None:
-            versions = versions.iloc[versions["as_of"].searchsorted(since) :]
-        return versions[
-            (versions["label_available_at"] <= cutoff) & (cutoff < versions["label_superseded_at"])
-        ]
+        return self.versions[is_standing(self.versions, cutoff)]
 
-    def labelled(self, cutoff: pd.Timestamp, since: pd.Timestamp | None = None) -> pd.DataFrame:
+    def labelled(self, cutoff: pd.Timestamp) -> pd.DataFrame:
         """The mature rows that can be learned from: all but the indeterminate."""
-        mature = self.mature(cutoff, since)
+        mature = self.mature(cutoff)
         return mature[mature["label"].notna()]
 
     def followed(self, cutoff: pd.Timestamp) -> pd.DataFrame:
@@ -109,17 +106,24 @@ class History:
         return joined.sort_values("row", ignore_index=True)
 
 
+def is_standing(versions: pd.DataFrame, cutoff: pd.Timestamp) -> np.ndarray:
+    """Which label versions were in force at the cut-off."""
+    moment = cutoff.to_datetime64().astype("datetime64[us]")
+    arrived, replaced = versions["label_available_at"].to_numpy(), versions["label_superseded_at"].to_numpy()
+    return (arrived <= moment) & (moment < replaced)
+
+
 def days(span: pd.Series) -> pd.Series:
     return span / pd.Timedelta(days=1)
 
 
 def week_of(moment: Any) -> Any:
-    """Whole weeks since Monday 1970-01-05, for a timestamp or a series of them."""
-    return (moment - week_start(0)) // pd.Timedelta(weeks=1)
+    """Whole weeks since a Monday, for a timestamp or a series of them."""
+    return (moment - _FIRST_MONDAY) // _WEEK
 
 
 def week_start(week: Any) -> Any:
-    return pd.Timestamp("1970-01-05") + pd.to_timedelta(week * 7, unit="D")
+    return _FIRST_MONDAY + week * _WEEK
 
 
 def _flag(rows: pd.DataFrame, name: str) -> np.ndarray:

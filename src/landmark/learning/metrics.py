@@ -90,8 +90,8 @@ def deciles(sample: pd.DataFrame, score: np.ndarray) -> pd.DataFrame:
     """Ten bins of equal weight, highest scores first. Tied rows are spread evenly over the bins they span."""
     rows, actual, predicted = _tally(sample["label"].to_numpy(), score, sample["weight"].to_numpy())[1]
     tenth = rows.sum() / 10
-    means = {"actual": _tenths(rows, actual) / tenth, "predicted": _tenths(rows, predicted) / tenth}
-    return pd.DataFrame({"row_count": round(tenth), **means})
+    sums = _tenths(np.array([rows, rows]), np.array([actual, predicted]))
+    return pd.DataFrame({"row_count": round(tenth), "actual": sums[0] / tenth, "predicted": sums[1] / tenth})
 
 
 def _tally(label: np.ndarray, score: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
@@ -103,8 +103,8 @@ def _tally(label: np.ndarray, score: np.ndarray, weight: np.ndarray) -> tuple[np
 def _rank_metrics(rows: np.ndarray, actual: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
     found, positives, negatives = actual.cumsum(axis=1), actual.sum(axis=1), (rows - actual).sum(axis=1)
     precision = np.nan_to_num(_ratio(found, rows.cumsum(axis=1)))
-    errors = np.array([_tenths(*each) for each in zip(rows, actual - predicted, strict=True)])
-    gain = _ratio(np.array([_tenths(*each)[0] for each in zip(rows, actual, strict=True)]), positives)
+    errors = _tenths(rows, actual - predicted)
+    gain = _ratio(_tenths(rows, actual)[:, 0], positives)
     return {
         "roc_auc": _ratio(((rows - actual) * (found - actual / 2)).sum(axis=1), positives * negatives),
         "pr_auc": _ratio((actual * precision).sum(axis=1), positives),
@@ -115,8 +115,10 @@ def _rank_metrics(rows: np.ndarray, actual: np.ndarray, predicted: np.ndarray) -
 
 
 def _tenths(rows: np.ndarray, amounts: np.ndarray) -> np.ndarray:
-    reached, summed = np.append(0, rows.cumsum()), np.append(0, amounts.cumsum())
-    return np.diff(np.interp(reached[-1] * np.arange(11) / 10, reached, summed))
+    """The amount in each tenth of the rows. Resamples are laid end to end, so one interpolation serves all."""
+    totals = rows.sum(axis=1, keepdims=True)
+    edges = totals.cumsum(axis=0) - totals + totals * np.arange(11) / 10
+    return np.diff(np.interp(edges, np.append(0, rows.cumsum()), np.append(0, amounts.cumsum())))
 
 
 def _ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:

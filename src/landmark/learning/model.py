@@ -46,7 +46,7 @@ class Model:
 
     def level(self, data: TaskData, as_of: pd.Timestamp) -> float:
         """The seasonal correction at `as_of`. A sample of customers from `level_rows_from` on is enough."""
-        return self.scorer.level(History(data), pd.Timestamp(as_of))
+        return self.scorer.levels(History(data), [pd.Timestamp(as_of)])[0]
 
     def predict(self, batch: pa.RecordBatch | pa.Table | pd.DataFrame, level: float = 0.0) -> pa.Table:
         """Row for row; no row's prediction depends on the others. A missing input counts as NULL."""

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from landmark.learning.baselines import Baseline
-from landmark.learning.calibration import fit_shifts
-from landmark.learning.data import History, week_of, week_start
+from landmark.learning.calibration import Errors, fit_shifts, weekly_errors
+from landmark.learning.data import History, is_standing, week_of, week_start
 from landmark.learning.season import forecast_level
 from landmark.learning.trees import AMOUNT, CHANCE, LIFETIME, MEDIAN, Trees
 
@@ -26,7 +26,7 @@ class Scorer:
     slope: float = 1.0
     intercept: float = 0.0
     label_days: float = 0.0
-    errors: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["shift", "variance"]))
+    errors: Errors = field(default_factory=dict)
 
     @property
     def inputs(self) -> list[str]:
@@ -35,7 +35,7 @@ class Scorer:
     def margin(self, frame: pd.DataFrame) -> np.ndarray:
         return self.slope * self.predictor.margin(frame) + self.intercept
 
-    def score(self, frame: pd.DataFrame, level: float = 0.0) -> np.ndarray:
+    def score(self, frame: pd.DataFrame, level: float | np.ndarray = 0.0) -> np.ndarray:
         margin = self.margin(frame)
         if self.objective == CHANCE:
             return expit(margin + level)
@@ -46,52 +46,58 @@ class Scorer:
         margin = slope * self.predictor.margin(history.inputs(sample, self.inputs))
         intercept = _intercept(self.objective, sample, margin)
         scorer = replace(self, slope=slope, intercept=intercept, label_days=history.label_days)
-        if self.objective != CHANCE:
+        if self.objective != CHANCE or not self.inputs:
             return scorer
-        return replace(scorer, errors=fit_shifts(sample, margin + intercept, sample["week"].to_numpy()))
+        return replace(scorer, errors=weekly_errors(sample, margin + intercept))
 
     def level_rows_from(self, as_of: pd.Timestamp) -> pd.Timestamp:
-        """The oldest snapshot whose label `level` reads."""
-        newest_mature = week_of(as_of - pd.Timedelta(days=self.label_days))
-        return week_start(max([newest_mature - _FRESH_WEEKS, *self.errors.index[-1:]]))
+        """The oldest snapshot whose label the level at `as_of` reads."""
+        return week_start(max([self._newest_mature_week(as_of) - _FRESH_WEEKS, *self.errors]))
 
-    def level(self, history: History, as_of: pd.Timestamp) -> float:
-        """The seasonal correction to the log-odds, from labels as they stood at `as_of`."""
-        if self.objective != CHANCE:
-            return 0.0
-        fresh = history.labelled(as_of, since=self.level_rows_from(as_of))
-        errors = self.errors[self.errors.index <= week_of(as_of - pd.Timedelta(days=self.label_days))]
-        if not fresh.empty:
-            margin = self.margin(history.inputs(fresh, self.inputs))
-            errors = fit_shifts(fresh, margin, fresh["week"].to_numpy()).combine_first(errors)
-        return forecast_level(errors, week_of(as_of))
+    def levels(self, history: History, moments: list[pd.Timestamp]) -> list[float]:
+        """The seasonal correction to the log-odds at each moment, from labels as they stood then."""
+        if not self.errors:
+            return [0.0] * len(moments)
+        recent = history.versions.iloc[
+            history.versions["as_of"].searchsorted(self.level_rows_from(min(moments))) :
+        ]
+        recent = recent[recent["label"].notna() & (recent["label_available_at"] <= max(moments))]
+        margin = self.margin(history.inputs(recent, self.inputs)) if len(recent) else np.empty(0)
+        label, weight, weeks = (recent[name].to_numpy() for name in ("label", "weight", "week"))
+        levels = []
+        for as_of in moments:
+            newest = self._newest_mature_week(as_of)
+            errors = {week: error for week, error in self.errors.items() if week <= newest}
+            fresh = is_standing(recent, as_of) & (weeks >= week_of(self.level_rows_from(as_of)))
+            if fresh.any():
+                errors |= fit_shifts(label[fresh], weight[fresh], margin[fresh], weeks[fresh])
+            levels.append(forecast_level(errors, week_of(as_of)))
+        return levels
 
     def replay(self, history: History, sample: pd.DataFrame) -> np.ndarray:
         """Score past rows as service would have, with the level that each week began with."""
-        frame = history.inputs(sample, self.inputs)
-        if self.objective != CHANCE:
-            return self.score(frame)
-        levels = {
-            week: self.level(history, first) for week, first in sample.groupby("week")["as_of"].min().items()
-        }
-        return expit(self.margin(frame) + sample["week"].map(levels).to_numpy(float))
+        _, firsts, week = np.unique(sample["week"], return_index=True, return_inverse=True)
+        levels = np.array(self.levels(history, list(sample["as_of"].iloc[firsts])))
+        return self.score(history.inputs(sample, self.inputs), levels[week])
+
+    def _newest_mature_week(self, as_of: pd.Timestamp) -> int:
+        return week_of(as_of - pd.Timedelta(days=self.label_days))
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"predictor": self.predictor.to_dict(), "errors": self.errors.to_dict("split")}
+        return vars(self) | {"predictor": self.predictor.to_dict()}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Scorer":
         predictor = (Trees if "booster" in stored["predictor"] else Baseline).from_dict(stored["predictor"])
-        return cls(**stored | {"predictor": predictor, "errors": pd.DataFrame(**stored["errors"])})
+        errors = {int(week): tuple(error) for week, error in stored["errors"].items()}
+        return cls(**stored | {"predictor": predictor, "errors": errors})
 
 
 def _intercept(objective: str, sample: pd.DataFrame, margin: np.ndarray) -> float:
     label, weight = sample["label"].to_numpy(), sample["weight"].to_numpy()
     if objective == CHANCE:
         guess = logit(np.clip(np.average(label, weights=weight), 1e-6, 1 - 1e-6)) - margin.mean()
-        for _ in range(2):
-            guess += fit_shifts(sample, margin + guess, np.zeros(len(sample)))["shift"].iloc[0]
-        return float(guess)
+        return float(guess + fit_shifts(label, weight, margin + guess, np.zeros(len(label), int))[0][0])
     if objective == AMOUNT:
         return float(np.log(max(np.sum(weight * label), 1e-9) / np.sum(weight * np.exp(margin))))
     if objective == LIFETIME:

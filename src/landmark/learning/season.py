@@ -5,7 +5,8 @@ season that returns each year. So fresh errors count for more than stale ones, a
 """
 
 import numpy as np
-import pandas as pd
+
+from landmark.learning.calibration import Errors
 
 _WEEKS_A_YEAR = 365.25 / 7
 _DRIFT_SIZE, _DRIFT_WEEKS = 0.15, 26
@@ -13,11 +14,10 @@ _SEASON_SIZE, _SEASON_WEEKS, _SEASON_YEARS = 0.25, 3, 8
 _JITTER = 0.05
 
 
-def forecast_level(errors: pd.DataFrame, week: int) -> float:
-    """The expected shift of log-odds in `week`, given each earlier week's `shift` and its `variance`."""
-    weeks = errors.index.to_numpy(float)
-    noise = np.diag(errors["variance"].to_numpy() + _JITTER**2)
-    weights = np.linalg.solve(_covariance(weeks[:, None] - weeks) + noise, errors["shift"].to_numpy())
+def forecast_level(errors: Errors, week: int) -> float:
+    """The expected shift of log-odds in `week`, given each earlier week's shift and its variance."""
+    weeks, shifts, variances = np.array([(each, *errors[each]) for each in sorted(errors)]).reshape(-1, 3).T
+    weights = np.linalg.solve(_covariance(weeks[:, None] - weeks) + np.diag(variances + _JITTER**2), shifts)
     return round(float(_covariance(week - weeks) @ weights), 6)
 
 

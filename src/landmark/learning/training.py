@@ -71,7 +71,7 @@ def train(data: TaskData, studies: Iterable[str] = ()) -> Training:
 
     trials = [validation]
     tables: dict[str, Any] = {"metrics": [], "tiers": [], "periods": []}
-    test_rows = history.mature(history.now, since=split.cutoff)
+    test_rows = history.mature(history.now).loc[lambda rows: rows["as_of"] >= split.cutoff]
     if len(test_rows):
         trials.append(Trial.run("test", history, test_rows, procedure.fit(split.development)))
         heads = _fit_heads(procedure, head_choices, split.cutoff)

@@ -1,5 +1,7 @@
 """Small simulated tasks with known effects, in the shape that training is given."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -20,7 +22,7 @@ CATALOG = pd.DataFrame(
         ("country", "relationship", "value", None, "text", "country"),
     ],
     columns=["feature", "family", "aggregate", "window_days", "data_type", "description"],
-).assign(is_declared=False)
+)
 
 
 def week(number):
@@ -76,3 +78,15 @@ def table(training, name):
 
 def metric(training, name, model="xgboost", split="test"):
     return table(training, "metrics").set_index(["model", "split", "metric"]).loc[model, split, name]["value"]
+
+
+def with_input(data, name, values, family="custom", aggregate="supplied", data_type="number"):
+    entry = {
+        "feature": name,
+        "family": family,
+        "aggregate": aggregate,
+        "data_type": data_type,
+        "description": name,
+    }
+    catalog = pd.DataFrame([*data.catalog.to_dict("records"), entry])
+    return replace(data, catalog=catalog, rows=data.rows.assign(**{name: values}))
