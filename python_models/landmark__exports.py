@@ -18,6 +18,8 @@ def model(dbt, session):
         "tiers": dbt.ref("landmark__tiers"),
         "splits": dbt.ref("landmark__splits"),
         "studies": dbt.ref("landmark__studies"),
+        "alerts": dbt.ref("landmark__alerts"),
+        "drift": dbt.ref("landmark__drift"),
         "runs": dbt.ref("landmark__runs"),
         "exclusions": dbt.ref("landmark__exclusions"),
         "feature_catalog": dbt.ref("landmark__feature_catalog"),

@@ -19,6 +19,8 @@ def model(dbt, session):
     importance = dbt.ref("landmark__importance")
     drift = dbt.ref("landmark__drift")
     score_outcomes = dbt.ref("landmark__score_outcomes")
+    campaign_results = dbt.ref("landmark__campaign_results")
+    uplift_models = dbt.ref("landmark__uplift_models")
     warehouse = connect(
         dbt,
         session,
@@ -39,5 +41,7 @@ def model(dbt, session):
         importance=importance,
         drift=drift,
         score_outcomes=score_outcomes,
+        campaign_results=campaign_results,
+        uplift_models=uplift_models,
     )
     return warehouse.table([page.write(warehouse)], page.SCHEMA)

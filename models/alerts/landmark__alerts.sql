@@ -52,12 +52,26 @@ failed_expectations as (
     where not is_passed
 ),
 
+empty_campaigns as (
+    select distinct
+        'unknown_campaign_rule' as kind,
+        'warning' as severity,
+        cast(null as string) as task,
+        concat('campaign ', campaign_id, ', ', subject) as subject,
+        concat('A rule names ', subject, ', which the data lacks, so the campaign draws nobody.') as message,
+        'Correct the name in landmark_campaigns, or remove the rule.' as remedy
+    from {{ ref('landmark__campaign_rules') }}
+    where not is_in_data
+),
+
 found as (
     select * from check_alerts
     union all
     select * from quarantines
     union all
     select * from failed_expectations
+    union all
+    select * from empty_campaigns
     union all
     select
         kind,

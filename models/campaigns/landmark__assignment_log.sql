@@ -1,3 +1,4 @@
+-- depends_on: {{ ref('landmark__gate') }}
 {{ landmark.state_config() }}
 
 with assignments as (

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from landmark.monitoring.stability import assess
+from landmark.monitoring.stability import assess, assess_scores
 from landmark.serving.inputs import Inputs
 from landmark.warehouse import Warehouse
 
@@ -39,7 +39,7 @@ WEEK = timedelta(weeks=1)
 Row = dict[str, Any]
 
 _TASKS = """
-    select tasks.task, tasks.definition, scored.newest_as_of, scored.customer_count, scored.row_count,
+    select tasks.task, tasks.kind, tasks.definition, scored.newest_as_of, scored.customer_count, scored.row_count,
         models.model_json, models.reference, models.cutoff_at,
         (select cast(min(event_day) as timestamp) from {feed_days} as feed_days) as history_from
     from {tasks} as tasks
@@ -87,8 +87,9 @@ def measure(warehouse: Warehouse) -> Iterator[Row]:
                 **_unseen(warehouse, inputs, task, name),
             }
         if task["model_json"] and len(current):
-            scores = _scores(task["model_json"], [current, *earlier])
-            yield {"task": task["task"], **vars(assess(next(scores), scores))}
+            scores, *earlier_scores = _scores(task["model_json"], [current, *earlier])
+            verdict = assess_scores(scores, earlier_scores, is_probability=task["kind"] == "binary")
+            yield {"task": task["task"], **vars(verdict)}
 
 
 def _is_steady(feature: Row, history_days: int) -> bool:
@@ -128,12 +129,12 @@ def _sample_weeks(
     return [by_week.pop(0, sample[:0]), *by_week.values()]
 
 
-def _scores(model_json: str, weeks: list[pd.DataFrame]) -> Iterator[pd.Series]:
+def _scores(model_json: str, weeks: list[pd.DataFrame]) -> list[pd.Series]:
     """One model scores every week, so that retraining is not mistaken for drift."""
     from landmark.learning.model import Model
 
     scorer = Model.from_json(model_json).scorer
-    return (pd.Series(scorer.score(week, 0.0)) for week in weeks)
+    return [pd.Series(scorer.score(week, 0.0)) for week in weeks]
 
 
 def _unseen(warehouse: Warehouse, inputs: Inputs, task: Row, feature: str) -> Row:

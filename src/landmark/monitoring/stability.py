@@ -1,7 +1,7 @@
 """Whether a column looks as it did, allowing for the size of the samples. One row stands for one customer."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ LARGE_SHIFT = 0.25
 # How often chance alone may pass the allowance for sampling noise; a build makes thousands of comparisons.
 FALSE_ALARM_RATE = 1e-5
 LARGE_RISE_IN_MISSING = 0.25
+MATERIAL_MOVE = 0.25
 MIN_VALUES = 10
 MAX_CATEGORIES = 20
 
@@ -39,6 +40,23 @@ def assess(current: pd.Series, earlier: Iterable[pd.Series], *, compare_values: 
         if verdict.status != "not_assessable":
             change = change or verdict
     return change or Verdict("not_assessable")
+
+
+def assess_scores(current: pd.Series, earlier: list[pd.Series], *, is_probability: bool) -> Verdict:
+    """As `assess`, but the scores must also have moved by enough to matter.
+
+    Trees give clumps of nearly equal scores, and the slightest ageing carries a whole clump into the next bin.
+    """
+    verdict = assess(current, earlier)
+    if verdict.status != "drifted":
+        return verdict
+    shares = np.linspace(0.01, 0.99, 99)
+    for reference in earlier:
+        move = np.abs(np.quantile(current, shares) - np.quantile(reference, shares)).mean()
+        size = reference.abs().mean()
+        if move < MATERIAL_MOVE * (min(size, 1 - size) if is_probability else size):
+            return replace(verdict, status="stable")
+    return verdict
 
 
 def _compare(current: pd.Series, reference: pd.Series, compare_values: bool) -> Verdict:

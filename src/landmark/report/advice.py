@@ -37,7 +37,7 @@ def advise(task: Task, alerts: list[Row]) -> Advice:
         return Advice("care", "The newest model failed its audit, so an older one made these scores.")
     if skill is None:
         return Advice("care", "The test period has no outcomes yet, so nothing vouches for these scores.")
-    if count := sum(alert["task"] in (task.name, None) for alert in alerts):
+    if count := sum(_may_affect(alert, task) for alert in alerts):
         subject = "1 open alert" if count == 1 else f"{count} open alerts"
         return Advice("care", f"The scores did well in their test, but {subject} may affect them.")
     if task.needs_new_holdout:
@@ -50,8 +50,20 @@ def advise(task: Task, alerts: list[Row]) -> Advice:
         return Advice(
             "care", f"Rank by these scores, but as probabilities they were off by {gap} in the test."
         )
-    if gain := task.tested("gain"):
-        return Advice("use", f"In the test, the top tenth by score held {gain['value']:.0%} of the outcomes.")
-    return Advice(
-        "use", f"In the test, the scores explained {skill['value']:.0%} of the variation in outcomes."
-    )
+    return Advice("use", _contrast(task))
+
+
+def _may_affect(alert: Row, task: Task) -> bool:
+    return alert["task"] in (task.name, None) and alert["kind"] != "unknown_campaign_rule"
+
+
+def _contrast(task: Task) -> str:
+    outcomes = [row["actual"] for row in task.lift if row["model"] == task.predictor]
+    if not outcomes or None in outcomes:
+        return "The scores did well in their test."
+    top, bottom = outcomes[0], outcomes[-1]
+    if task.is_binary:
+        return (
+            f"In the test, {top:.1%} of the top tenth had the outcome, and {bottom:.1%} of the bottom tenth."
+        )
+    return f"In the test, the top tenth averaged {top:,.2f}, and the bottom tenth {bottom:,.2f}."

@@ -107,7 +107,7 @@ def _timeline(axes: Axes, task: Task, splits: list[Row]) -> None:
 
 
 def _gain(axes: Axes, task: Task, rows: list[Row]) -> None:
-    axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=0.8, linestyle=":")
+    axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=1.1, linestyle=":")
     for model, points in _by_model(rows, task).items():
         shares = [0, *(point["decile"] / 10 for point in points)]
         axes.plot(shares, [0, *(point["gain"] for point in points)], **_line(model, task))
@@ -118,8 +118,8 @@ def _gain(axes: Axes, task: Task, rows: list[Row]) -> None:
 
 def _reliability(axes: Axes, task: Task, rows: list[Row]) -> None:
     values = [row[key] for row in rows for key in ("predicted", "actual") if row[key] is not None]
-    ends = [min([0, *values]), max([0, *values])]
-    axes.plot(ends, ends, color=_GUIDE, linewidth=0.8, linestyle=":")
+    ends = [min(values, default=0), max(values, default=0)]
+    axes.plot(ends, ends, color=_GUIDE, linewidth=1.1, linestyle=":")
     for model, points in _by_model(rows, task).items():
         predicted, actual = ([point[key] for point in points] for key in ("predicted", "actual"))
         axes.plot(predicted, actual, marker="o", **_line(model, task))
@@ -138,7 +138,7 @@ def _backtest(axes: Axes, task: Task, rows: list[Row]) -> None:
         if model == task.predictor and all(point["lower"] is not None for point in points):
             bounds = ([point[key] for point in points] for key in ("lower", "upper"))
             axes.vlines(origins, *bounds, color=model_style(model)[1], alpha=0.25, linewidth=5)
-    axes.set(xlabel="Trained on", ylabel="ROC-AUC" if task.is_binary else "RMSE")
+    axes.set(xlabel="Training cut-off", ylabel="ROC-AUC" if task.is_binary else "RMSE")
     axes.margins(x=0.15)
     axes.yaxis.set_major_locator(ticker.MaxNLocator(4, steps=[1, 2, 5, 10]))
     if not task.is_binary:

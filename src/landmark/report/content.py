@@ -19,6 +19,12 @@ _PER_TASK = {
     "drivers": "select * from {importance} as importance where importance > 0 order by importance desc, feature",
     "drift": "select * from {drift} as drift order by psi / psi_limit desc nulls last, feature",
     "outcomes": "select * from {score_outcomes} as outcomes",
+    "campaigns": """
+        select results.*, uplift.message as uplift_message
+        from {campaign_results} as results
+        left join {uplift_models} as uplift on results.campaign_id = uplift.campaign_id
+        order by results.campaign_id, results.band_no
+    """,
 }
 
 _TASKS = """

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from landmark.monitoring.stability import assess
+from landmark.monitoring.stability import assess, assess_scores
 
 SHAPES = {
     "amount": lambda random, size: random.lognormal(3, 1, size),
@@ -61,3 +61,13 @@ def test_a_column_that_grows_by_nature_can_only_empty():
     tenure = draw("amount")
     assert assess(tenure + 100, [tenure], compare_values=False).status == "not_compared"
     assert assess(tenure * np.nan, [tenure], compare_values=False).status == "emptied"
+
+
+@pytest.mark.parametrize(
+    ("usual", "now", "status"), [(0.2, 0.21, "stable"), (0.2, 0.3, "drifted"), (0.95, 0.9, "drifted")]
+)
+def test_clumped_scores_must_move_by_enough_to_matter(usual, now, status):
+    assert (
+        assess_scores(pd.Series([now] * 500), [pd.Series([usual] * 500)], is_probability=True).status
+        == status
+    )

@@ -68,8 +68,11 @@ TASK = Task(
     needs_new_holdout=False,
     scored_count=1200,
     scored_as_of=NOW,
-    metrics=metrics(roc_auc=0.8, gain=0.4, ece=0.03),
-    lift=[{"model": "xgboost", "decile": decile, "gain": (decile / 10) ** 0.4} for decile in range(1, 11)],
+    metrics=metrics(roc_auc=0.8, ece=0.03),
+    lift=[
+        {"model": "xgboost", "decile": decile, "actual": 0.5 / decile, "gain": (decile / 10) ** 0.4}
+        for decile in range(1, 11)
+    ],
     reliability=[{"model": "xgboost", "predicted": rate, "actual": rate} for rate in (0.01, 0.2)],
     backtest=[row | {"origin_at": NOW} for row in metrics(roc_auc=0.8)],
     splits=[{"split": "train", "first_as_of": NOW - timedelta(90), "last_as_of": NOW - timedelta(30)}],
@@ -161,8 +164,8 @@ def test_the_demo_report_is_whole_and_needs_no_network(browser, demo, width):
 @pytest.mark.parametrize(
     ("change", "alerts", "level", "words"),
     [
-        ({}, [], "use", "40% of the outcomes"),
-        ({}, [alert(task="another")], "use", "40% of the outcomes"),
+        ({}, [], "use", "50.0% of the top tenth had the outcome, and 5.0%"),
+        ({}, [alert(task="another")], "use", "50.0% of the top tenth had the outcome, and 5.0%"),
         ({}, [alert()], "care", "1 open alert"),
         ({}, [alert("error", "another")], "stop", "not published"),
         ({"metrics": metrics(roc_auc=0.51)}, [], "stop", "chance"),
@@ -172,7 +175,7 @@ def test_the_demo_report_is_whole_and_needs_no_network(browser, demo, width):
         ({"status": "quarantined"}, [], "care", "older"),
         ({"status": "quarantined", "predictor": None, "message": "It leaks."}, [], "stop", "It leaks."),
         ({"status": "needs_data", "predictor": None, "message": "Needs 50."}, [], "wait", "Needs 50."),
-        ({"kind": "number", "metrics": metrics(r2=0.3)}, [], "use", "30% of the variation"),
+        ({"kind": "number", "metrics": metrics(r2=0.3)}, [], "use", "averaged 0.50"),
         ({"kind": "number", "metrics": metrics(r2=0.01)}, [], "stop", "a constant"),
     ],
 )
