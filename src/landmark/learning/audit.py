@@ -70,8 +70,8 @@ def check_maturity(history: History, uses: list[Use]) -> Finding:
             return Finding(
                 "mature_labels",
                 False,
-                f"{len(guilty):,} labels were not yet known at the cut-off {use.cutoff:%Y-%m-%d}, or were dated "
-                f"before their window closed; the first is for the snapshot of {guilty['as_of'].min():%Y-%m-%d}.",
+                f"{len(guilty):,} labels were not known at the cut-off {use.cutoff:%Y-%m-%d}, or were dated "
+                f"before their window closed; the first has as_of {guilty['as_of'].min():%Y-%m-%d}.",
             )
     return Finding(
         "mature_labels", True, "Each model learned only labels that had matured, as they stood then."
@@ -115,7 +115,7 @@ def check_inputs(history: History, catalog: pd.DataFrame, sample: pd.DataFrame) 
             "suspicious_input",
             False,
             f"{'; '.join(guilty)}. That usually means a value written after the outcome and dated before it. "
-            "Correct its dates or remove it; if it truly was known then, list it under the task's `trusted_inputs`.",
+            "Correct its dates or remove it; if it was known then, list it in the task's `trusted_inputs`.",
         )
     name = max(suspects, key=suspects.__getitem__)
     return Finding(
@@ -135,7 +135,7 @@ def _balanced(sample: pd.DataFrame, is_binary: bool) -> pd.DataFrame:
 
 
 def _alone(each: Input, frame: pd.DataFrame, sample: pd.DataFrame) -> tuple[float, float]:
-    """One input's AUC, with each half of the customers predicted from the other, and the share it gives away."""
+    """One input's AUC, each half of the customers predicted from the other, and the share it gives away."""
     values, label, weight = each.encode(frame), sample["label"].to_numpy(), sample["weight"].to_numpy()
     known = values[~np.isnan(values)]
     edges = np.quantile(known, np.arange(_BINS + 1) / _BINS) if each.categories is None else known

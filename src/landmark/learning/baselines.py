@@ -16,7 +16,7 @@ _RFM = ["purchase_recency", "purchase_orders_all", "purchase_spend_all"]
 
 @dataclass(frozen=True)
 class Baseline:
-    """A logistic regression on logarithms of its inputs, or on BG/NBD's log-odds. With no inputs, a constant."""
+    """A logistic regression on its inputs' logarithms or on BG/NBD's log-odds. With no input, a constant."""
 
     inputs: list[Input] = field(default_factory=list)
     medians: list[float] = field(default_factory=list)

@@ -46,8 +46,9 @@ def compare(challenger: Training, champion: Model) -> Comparison:
         )
         for score in scores
     )
+    loss = "log loss" if history.is_binary else "squared error"
     return Comparison(
         not is_clearly_positive(new - old * (1 + _TOLERANCE)),
-        f"On {len(held):,} rows that neither learned from, {'log loss' if history.is_binary else 'squared error'} "
+        f"On {len(held):,} rows that neither learned from, {loss} "
         f"is {new[0]:.4g} for the new model and {old[0]:.4g} for the one that was serving.",
     )

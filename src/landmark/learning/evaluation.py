@@ -66,7 +66,7 @@ def metric_rows(split: str, estimates: dict[str, dict[str, np.ndarray]], served:
 
 
 def decile_rows(trial: Trial) -> Iterator[Row]:
-    """For lift and gain, which count deciles from the top, and reliability, which counts bins from the bottom."""
+    """For lift and gain, whose deciles count from the top, and reliability, whose bins count upwards."""
     for model, score in trial.scores.items() if len(trial.rows) else ():
         table = deciles(trial.rows, score).assign(model=model, decile=range(1, 11), bin=range(10, 0, -1))
         share = table["actual"] / table["actual"].sum() if table["actual"].min() >= 0 else np.nan

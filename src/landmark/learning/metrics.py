@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 _RESAMPLES = 200
-# Customers are drawn in this many random groups, and ranks in this many bins, so that cost does not grow with rows.
+# Customers are drawn in random groups and ranks are binned, so a resample's cost does not grow with rows.
 _GROUPS = 256
 _BINS = 256
 _MAX_COMPARED = 2_000
@@ -115,7 +115,7 @@ def _rank_metrics(rows: np.ndarray, actual: np.ndarray, predicted: np.ndarray) -
 
 
 def _tenths(rows: np.ndarray, amounts: np.ndarray) -> np.ndarray:
-    """The amount in each tenth of the rows. Resamples are laid end to end, so one interpolation serves all."""
+    """The amount in each tenth of the rows. Resamples are laid end to end for one interpolation."""
     totals = rows.sum(axis=1, keepdims=True)
     edges = totals.cumsum(axis=0) - totals + totals * np.arange(11) / 10
     return np.diff(np.interp(edges, np.append(0, rows.cumsum()), np.append(0, amounts.cumsum())))

@@ -35,7 +35,7 @@ class Procedure:
         return refit(self.history, self.catalog, sample, self.choices)
 
     def served(self, candidates: dict[str, Scorer]) -> Scorer:
-        """The one that validation preferred; the constant if its inputs do not vary in the rows refitted on."""
+        """The one that validation preferred, or the constant if that one could not be refitted."""
         return candidates.get(self.choices.served) or next(iter(candidates.values()))
 
     def restricted_to(self, catalog: pd.DataFrame) -> "Procedure":

@@ -15,7 +15,7 @@ _MAX_SEEN = 1_000
 
 
 def describe(history: History, scorer: Scorer, sample: pd.DataFrame) -> dict[str, Any]:
-    """Distributions on the newest rows of the sample. Importance is the share of all movement in the scores."""
+    """Distributions on the sample's newest rows. Importance is a share of all movement in the scores."""
     is_recent = sample["as_of"] > sample["as_of"].max() - pd.Timedelta(days=_RECENT_DAYS)
     recent = sample.tail(max(is_recent.sum(), _MIN_ROWS))
     recent = recent.sample(min(len(recent), _MAX_ROWS), random_state=0)

@@ -18,7 +18,7 @@ _FRESH_WEEKS = 8
 
 @dataclass(frozen=True)
 class Scorer:
-    """`errors` holds a probability's error in each week it learned from, and `label_days` how late they come."""
+    """`errors` holds a probability's error in each week learned from; they come `label_days` late."""
 
     name: str
     objective: str

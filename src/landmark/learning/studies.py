@@ -97,7 +97,7 @@ def folds(history: History, cutoff: pd.Timestamp) -> Iterator[tuple[pd.Timestamp
 def _compare(
     procedure: Procedure, variants: dict[str, pd.DataFrame]
 ) -> tuple[str, int, dict[str, np.ndarray]]:
-    """XGBoost on each set of inputs, on identical rows. These inform choices, so they stop short of the test."""
+    """XGBoost on each set of inputs, on identical rows. This informs choices, so it stops before the test."""
     history = procedure.history
     metric = "roc_auc" if history.is_binary else "r2"
     blocks = list(folds(history, procedure.split.cutoff))

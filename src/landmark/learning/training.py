@@ -1,4 +1,4 @@
-"""Trains one task: choose on validation, judge once on the test period, then refit on all that has matured."""
+"""Trains one task: choose on validation, judge once on the test period, refit on all that has matured."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace

@@ -57,7 +57,7 @@ def test_a_churn_score_made_with_hindsight_is_caught_unless_trusted():
 
 @pytest.mark.parametrize("share_of_outcomes", [1, 0.3])
 def test_a_cancellations_sign_is_caught(share_of_outcomes):
-    is_cancellation = (LABEL == 1) & (NOISE <= np.quantile(NOISE, share_of_outcomes))
+    is_cancellation = (LABEL == 1) & (np.quantile(NOISE, share_of_outcomes) >= NOISE)
     quantity = (1 + DATA.rows["views_91d"]) * np.where(is_cancellation, -1, 1)
     result = finding(with_input(DATA, "line_quantity", quantity, "decision", "value"))
     assert not result.is_passed and "`line_quantity`" in result.detail
