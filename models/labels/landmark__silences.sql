@@ -94,7 +94,8 @@ measured as (
     group by feed, first_day_no, resumed_day_no, known_from
 ),
 
--- Abnormal: under one chance in 10,000 at the feed's usual share of quiet days, or any day of a busy feed that has none.
+-- A silence is abnormal if the feed's usual share of quiet days makes it most unlikely, or unlikely with many rows
+-- missing. So is any day of a busy feed that has no quiet ones.
 abnormal as (
     select
         *,
@@ -103,7 +104,8 @@ abnormal as (
     where
         active_days >= 5
         and (
-            power((open_days - active_days + 0.5) / (open_days + 1), flowing_days) < 0.0001
+            power((open_days - active_days + 0.5) / (open_days + 1), flowing_days)
+            < case when flowing_days * usual_rows >= 50 then 1e-3 else 1e-7 end
             or (flowing_days > 0 and open_days >= 14 and fewest_rows >= 10)
         )
 ),

@@ -2,7 +2,7 @@
 
 import json
 import os
-import pickle
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
+from dbt.contracts.graph.manifest import Manifest
 
 ROOT = Path(__file__).parents[2]
 
@@ -66,8 +67,10 @@ class Warehouse:
             parsed = invoke(["parse", "--no-partial-parse"])
             if not parsed.success:
                 return Outcome(False, {}, "\n".join([*lines, str(parsed.exception)]))
-            _manifests[shape] = pickle.dumps(parsed.result)
-        ran = invoke(command, pickle.loads(_manifests[shape]))
+            _manifests[shape] = parsed.result.to_msgpack()
+        manifest = Manifest.from_msgpack(_manifests[shape])
+        manifest.build_flat_graph()
+        ran = invoke(command, manifest)
         results = [row for row in getattr(ran.result, "results", []) if hasattr(row, "node")]
         statuses = {row.node.name: str(row.status) for row in results}
         return Outcome(ran.success, statuses, "\n".join([*lines, str(ran.exception or "")]))
@@ -109,6 +112,21 @@ class Warehouse:
         # In another project an input may be a model, which is an edge too.
         inputs = None if self.project == ROOT else settings.get("events")
         return repr((self.project, "events" in settings, edges, inputs))
+
+
+def host_project(folder, **models):
+    """A user's project with Landmark installed as a package, and `models` (name to SQL) of its own."""
+    (folder / "models").mkdir(parents=True)
+    (folder / "dbt_project.yml").write_text(
+        "name: shop\nprofile: landmark\nflags: {send_anonymous_usage_stats: false}\n"
+    )
+    for name, sql in models.items():
+        (folder / "models" / f"{name}.sql").write_text(sql)
+    package = folder / "dbt_packages" / "landmark"
+    for part in ("macros", "models", "python_models", "seeds", "tests"):
+        shutil.copytree(ROOT / part, package / part, ignore=shutil.ignore_patterns("python"))
+    shutil.copy(ROOT / "dbt_project.yml", package)
+    return folder
 
 
 def outside_data(name):

@@ -1,0 +1,36 @@
+BIN := .venv/bin
+UV := .bootstrap/bin/uv
+SYNC := UV_PROJECT_ENVIRONMENT=.venv $(UV) sync --locked --inexact --compile-bytecode
+
+.PHONY: build setup test lint dbt-utils
+
+build: setup
+	$(BIN)/dbt build
+
+setup: .venv/.synced
+
+test: setup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
+
+# sqlfluff reads models as they compile for the demo, so it needs a build.
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	test -f warehouse/landmark.duckdb || $(BIN)/dbt build
+	$(BIN)/sqlfluff lint models tests
+
+# Installs dbt-utils and builds with its tests. DBT_UTILS takes any entry of a packages.yml, such as a git mirror.
+DBT_UTILS ?= {package: dbt-labs/dbt_utils, version: [">=1.3.0", "<2.0.0"]}
+dbt-utils: setup
+	echo 'packages: [$(DBT_UTILS)]' > packages.yml
+	$(BIN)/dbt deps || { rm -f packages.yml package-lock.yml; exit 1; }
+	$(BIN)/dbt build --vars '{landmark_dbt_utils: true}'
+
+$(UV):
+	python3 -m venv .bootstrap
+	.bootstrap/bin/pip install --quiet uv
+
+.venv/.synced: pyproject.toml uv.lock | $(UV)
+	$(SYNC) --extra examples
+	touch $@

@@ -1,0 +1,17 @@
+models:
+  - name: landmark__time_travel
+    description: Each comparison between a model rebuilt from what was known at a cut-off and the same model with a future.
+  - name: landmark__violations
+    description: Up to 100 offending rows for each guard on keys, availability, label maturity and outcome signs.
+  - name: landmark__checks
+    description: >
+      The verdict of each guard. While a fatal one fails, nothing is trained, stored or published; another
+      quarantines its task's new model.
+  - name: landmark__audit
+    description: The eight checks that a task's figures rest on, with a verdict for each.
+    columns:
+      - {name: task, description: '{{ doc("landmark_task") }}'}
+      - {name: check_no, description: The check's place among the eight.}
+      - {name: check_name, description: What is checked.}
+      - {name: is_passed, description: The verdict; NULL where the check needs a model and there is none yet.}
+      - {name: detail, description: "The evidence, or what failed and where."}

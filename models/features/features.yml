@@ -1,0 +1,35 @@
+models:
+  - name: landmark__vocabulary
+    description: The event types and attributes that the data has, which decide the built-in features.
+  - name: landmark__facts
+    description: What the ledger adds up. Events, sessions and gaps by stream, each with the time during which it counts.
+  - name: landmark__features
+    description: >
+      What was known about each customer at each decision time. Training and scoring both read it.
+      `landmark__feature_catalog` describes the feature columns, which depend on the data.
+    columns:
+      - &customer_id {name: customer_id, description: '{{ doc("landmark_customer_id") }}'}
+      - &as_of {name: as_of, description: '{{ doc("landmark_as_of") }}'}
+      - {name: feature_version, description: A hash of the features' definitions.}
+      - &available {name: feature_max_available_at, description: The latest arrival that entered the row's features.}
+  - name: landmark__episode_features
+    description: The inputs that belong to one purchase line or episode. Its own fields, and its product's and category's history.
+    columns:
+      - {name: task, description: '{{ doc("landmark_task") }}'}
+      - *customer_id
+      - {name: episode_id, description: '{{ doc("landmark_episode_id") }}'}
+      - *as_of
+      - *available
+  - name: landmark__feature_catalog
+    description: One row for each feature. No other column can reach a model.
+    columns:
+      - {name: feature, description: The column's name.}
+      - {name: relation, description: The table that holds it.}
+      - {name: family, description: The family by which tasks choose it and ablations remove it.}
+      - {name: source, description: "The event types, attribute or model that it comes from."}
+      - {name: aggregate, description: "Its `agg`; or `formula`, `value` (an attribute or own field) or `supplied` (a feature model)."}
+      - {name: window_days, description: How far back it looks; NULL for all of history or none of it.}
+      - {name: data_type, description: "`number`, or `text` for an unordered category."}
+      - {name: description, description: The words that reasons use for it.}
+      - {name: is_declared, description: False for the built-in library.}
+      - {name: definition, description: "Its definition, as JSON."}

@@ -1,0 +1,126 @@
+"""When labels become known: stated watermarks, inferred ones, and feeds that fall silent."""
+
+import pandas as pd
+import pytest
+from harness import Warehouse
+
+DAY_0 = pd.Timestamp("2024-01-01")
+
+
+def day(number):
+    return DAY_0 + pd.Timedelta(days=number)
+
+
+def event(customer, kind, happens, arrives=None):
+    return {
+        "customer_id": customer,
+        "event_type": kind,
+        "event_time": day(happens),
+        "available_at": day(arrives or happens),
+    }
+
+
+def flow(kind, first, last, arrives=None):
+    """Twelve events a day."""
+    return [event(f"busy{n % 12}", kind, (n + 0.5) / 12, arrives) for n in range(first * 12, last * 12)]
+
+
+def task(feed, horizon, every="week"):
+    return {
+        "every": every,
+        "population": {"has": "signup"},
+        "label": {"event": feed, "horizon_days": horizon},
+    }
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    closed = range(112, 124)
+    events = [
+        *[event(name, "signup", -1) for name in ("early", "quiet", "late")],
+        event("early", "cancel", 90),
+        event("late", "cancel", 99, 103),
+        *flow("view", 0, 154),
+        *flow("purchase", 0, 154),
+        event("late", "purchase", 71, 89),
+        *flow("stalled", 0, 70),
+        *flow("stalled", 84, 154),
+        *flow("refilled", 0, 70),
+        *flow("refilled", 70, 84, arrives=100),
+        *flow("refilled", 84, 154),
+        *flow("vouched", 0, 70),
+        *flow("vouched", 84, 154),
+        *[row for row in flow("weekdays", 0, 154) if row["event_time"].weekday() < 5],
+        *[event("slow", "delayed", n, n + 2) for n in range(150)],
+    ]
+    feeds = ["purchase", "stalled", "refilled", "vouched", "weekdays", "delayed"]
+    warehouse = Warehouse(
+        tmp_path_factory.mktemp("maturity"),
+        tasks={feed: task(feed, 7) for feed in feeds} | {"cancel": task("cancel", 30, "day")},
+        features={"orders": {"event": "purchase", "agg": "count"}},
+        default_features=False,
+        now=str(day(154)),
+    )
+    warehouse.write("events", [row for row in events if (row["event_time"] - DAY_0).days not in closed])
+    marks = [("cancel", 100, 100), ("cancel", 90, 101), ("vouched", 140, 140)]
+    warehouse.write(
+        "watermarks",
+        [{"event_type": f, "complete_through": day(c), "recorded_at": day(r)} for f, c, r in marks],
+    )
+    return warehouse.build("landmark__snapshots")
+
+
+def labels(shop, task, customer="quiet"):
+    found = shop.query("select * from landmark__snapshots where task = ? and customer_id = ?", task, customer)
+    return found.set_index((found.as_of - DAY_0).dt.days).sort_index()
+
+
+def versions(shop, task, customer, as_of):
+    found = shop.query(
+        "from landmark__label_versions where task = ? and customer_id = ? and as_of = ? order by label_version",
+        task,
+        customer,
+        day(as_of),
+    )
+    return list(zip(found.label_version, found.label, found.label_available_at, strict=True))
+
+
+def test_a_label_is_null_until_the_watermark_reaches_its_end(shop):
+    assert labels(shop, "cancel").label.last_valid_index() == 70
+    assert labels(shop, "cancel", "early").label[70] == 1
+    assert pd.isna(labels(shop, "cancel", "early").label[85])
+
+
+def test_a_watermark_never_moves_back(shop):
+    assert set(labels(shop, "cancel").label_observed_through) == {day(100)}
+
+
+def test_a_late_outcome_makes_a_new_version(shop):
+    assert versions(shop, "cancel", "late", 70) == [(1, 0, day(100)), (2, 1, day(103))]
+
+
+def test_a_very_late_event_revises_the_label_and_leaves_features_alone(shop):
+    assert [(label, known) for _, label, known in versions(shop, "purchase", "late", 70)] == [
+        (0, day(77) + pd.Timedelta(hours=1)),
+        (1, day(89)),
+    ]
+    assert list(labels(shop, "purchase", "late").orders_all[[70, 77, 84, 91]]) == [0, 0, 0, 1]
+
+
+def test_a_feeds_usual_delay_holds_its_labels_back(shop):
+    assert versions(shop, "delayed", "quiet", 7) == [(1, 0, day(14 + 2 + 2))]
+
+
+def test_labels_across_an_outage_stay_null_after_the_feed_resumes(shop):
+    weeks = labels(shop, "stalled").label.loc[:140]
+    assert list(weeks.index[weeks.isna()]) == [70, 77]
+
+
+def test_an_outage_ends_when_its_rows_arrive_or_a_watermark_vouches_for_it(shop):
+    assert versions(shop, "refilled", "quiet", 77) == [(1, 0, day(100))]
+    assert versions(shop, "vouched", "quiet", 77) == [(1, 0, day(140))]
+
+
+def test_a_closed_shop_and_its_weekends_are_no_outage(shop):
+    assert labels(shop, "purchase").label.loc[:140].notna().all()
+    assert labels(shop, "weekdays").label.loc[:140].notna().all()

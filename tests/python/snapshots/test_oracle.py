@@ -1,0 +1,281 @@
+"""The ledger against the plain range join, on random data with ties, late arrivals, corrections and links."""
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from harness import Warehouse
+
+START = pd.Timestamp("2024-01-01")
+NOW, EARLIER = pd.Timestamp("2024-04-22"), pd.Timestamp("2024-03-04")
+WINDOWS = [1, 7, 30, "all"]
+
+# What each aggregate means, over the visible events that are in the window.
+PLAIN = {
+    "count": "count(event_time) {where}",
+    "sum": "coalesce(sum(value) {where}, 0)",
+    "mean": "avg(value) {where}",
+    "stddev": "stddev_samp(value) {where}",
+    "orders": "count(distinct order_id) {where} + count(case when order_id is null then event_time end) {where}",
+    "active_days": "count(distinct date_trunc('day', event_time)) {where}",
+    "active_weeks": "count(distinct date_trunc('week', event_time)) {where}",
+    "distinct": "count(distinct item_id) {where}",
+    "sessions": "count(case when opens_session then 1 end) {where}",
+}
+FEATURES = {
+    f"f_{agg}": {"event": ["purchase", "view"], "agg": agg, "days": WINDOWS}
+    | ({"column": "item_id"} if agg == "distinct" else {})
+    for agg in [*PLAIN, "gap_mean", "gap_stddev"]
+} | {
+    "f_recency": {"event": ["purchase", "view"], "agg": "recency"},
+    "f_tenure": {"event": ["purchase", "view"], "agg": "tenure"},
+    "f_previous": {"event": ["purchase", "view"], "agg": "previous_recency"},
+    "f_filtered": {
+        "event": "purchase",
+        "agg": "sum",
+        "days": [30],
+        "column": "margin",
+        "where": {"channel": ["web", "it's"], "value": {"min": 20}},
+    },
+}
+WEEKLY = {
+    "weekly": {
+        "population": {"has": "purchase", "within_days": 10, "lacks": "return", "lacks_within_days": 3},
+        "targeting": {"has": "view", "within_days": 2},
+        "label": {"event": "purchase", "gap_days": 1, "horizon_days": 3},
+    }
+}
+MIXED = WEEKLY | {
+    "monthly": {"every": "month", "score_every": "day", "label": {"absent": "purchase", "horizon_months": 1}},
+    "hourly": {"every": "36 hours", "label": {"event": "purchase", "agg": "sum", "horizon_hours": 12}},
+    "lines": {
+        "every": "event",
+        "population": {"event": "purchase"},
+        "label": {"event": "return", "horizon_days": 9},
+    },
+}
+
+
+def random_inputs(seed, count=1500):
+    random = np.random.default_rng(seed)
+
+    def hours(choices, size=count):
+        return pd.to_timedelta(random.choice(choices, size), unit="h")
+
+    def some(prefix, kinds, missing, size=count):
+        values = pd.Series([f"{prefix}{n}" for n in random.integers(kinds, size=size)], dtype=object)
+        return values.where(random.random(size) >= missing, None)
+
+    # Most events fall on or next to midnight, where the snapshots and the ends of windows are.
+    events = pd.DataFrame(
+        {"event_time": START + hours(range(0, 115 * 24, 24)) + hours([0, 0, 0, 0.25, 0.5, 1, 12, 23.75])}
+    )
+    events["available_at"] = events.event_time + hours([0, 0, 0, 0, 0, 0.25, 24, 168, 240])
+    events["event_type"] = random.choice(["purchase", "view", "return"], count, p=[0.4, 0.5, 0.1])
+    events["customer_id"] = some("c", 5, 0.3)
+    events["visitor_id"] = some("v", 4, 0).where(events.customer_id.isna(), None)
+    events["event_id"] = pd.Series([f"e{n}" for n in range(count)], dtype=object).where(
+        random.random(count) < 0.6, None
+    )
+    events["order_id"], events["item_id"] = some("o", 60, 0.2), some("i", 6, 0)
+    events["category"], events["channel"] = some("k", 2, 0.1), random.choice(["web", "it's", "shop"], count)
+    events["value"] = np.where(random.random(count) < 0.1, np.nan, random.integers(0, 9999, count) / 100)
+    events["margin"], events["quantity"] = (
+        random.integers(-500, 500, count) / 100,
+        random.integers(1, 4, count),
+    )
+    events["value"] = events.value.astype("Float64")
+
+    fixes = (
+        events.dropna(subset="event_id").sample(300, replace=True, random_state=seed).reset_index(drop=True)
+    )
+    fixes["available_at"] += hours([24, 48, 168, 500], 300)
+    fixes["event_time"] += hours([0, 0, -24, 0.25, 24], 300)
+    fixes["value"] = random.integers(0, 9999, 300) / 100
+    fixes["customer_id"] = fixes.customer_id.where(random.random(300) < 0.9, "c0")
+    fixes["visitor_id"] = fixes.visitor_id.where(fixes.customer_id.isna(), None)
+    events = pd.concat([events, fixes.drop_duplicates(["event_id", "available_at"])], ignore_index=True)
+
+    identities = pd.DataFrame(
+        {"visitor_id": ["v0", "v1", "v1", "v2"], "customer_id": ["c0", "c1", "c2", "c0"]}
+    )
+    identities["linked_at"] = START + pd.to_timedelta([14, 21, 49, 70], unit="D")
+    identities["available_at"] = identities.linked_at + hours([0, 24, 168], 4)
+    return events, identities
+
+
+@pytest.fixture(scope="module", params=[(1, WEEKLY), (2, MIXED)], ids=["one grid", "grids and lines"])
+def built(request, tmp_path_factory):
+    seed, tasks = request.param
+    events, identities = random_inputs(seed)
+    warehouse = Warehouse(
+        tmp_path_factory.mktemp("oracle"),
+        tasks=tasks,
+        features=FEATURES,
+        default_features=False,
+        now=str(NOW),
+    )
+    warehouse.write("events", events).write("identities", identities).build("landmark__snapshots")
+    oracle = duckdb.connect()
+    for name in ("spine", "features", "episode_features", "label_versions", "label_windows", "lines"):
+        oracle.register(name, warehouse.query(f"select * from landmark__{name}"))
+    oracle.register("events", events)
+    oracle.register("identities", identities)
+    oracle.execute("""
+        create macro known(moment) as table
+        select * replace (coalesce(customer_id, (
+            select arg_max(customer_id, linked_at) from identities
+            where identities.visitor_id = versions.visitor_id and identities.available_at <= moment
+        ), visitor_id) as customer_id)
+        from events as versions
+        where available_at <= moment and not exists (
+            select 1 from events as newer
+            where newer.event_id = versions.event_id
+                and newer.available_at > versions.available_at and newer.available_at <= moment
+        );
+        create table visible as
+        select as_of, seen.* from (select distinct as_of from spine), known(as_of) as seen where event_time < as_of;
+    """)
+    return warehouse, oracle, tasks
+
+
+def assert_same(found, expected, key):
+    expected = expected.sort_values(key).reset_index(drop=True)
+    assert len(expected) > 10
+    found = found.sort_values(key).reset_index(drop=True)[expected.columns]
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1e-6, rtol=1e-9)
+
+
+def window(days, column="event_time"):
+    return "" if days == "all" else f"filter (where {column} >= as_of - interval {days} days)"
+
+
+def name(agg, days):
+    return f"f_{agg}_{days}" + ("" if days == "all" else "d")
+
+
+def test_every_aggregate_equals_the_range_join(built):
+    _, oracle, _ = built
+    columns = [
+        f"cast({sql.format(where=window(days))} as double) as {name(agg, days)}"
+        for agg, sql in PLAIN.items()
+        for days in WINDOWS
+    ]
+    expected = oracle.sql(f"""
+        with seen as (
+            select *, coalesce(event_time - lag(event_time) over (
+                partition by customer_id, as_of order by event_time) > interval 30 minutes, true) as opens_session
+            from visible where event_type != 'return'
+        )
+        select customer_id, as_of, {", ".join(columns)},
+            epoch(as_of - max(event_time)) / 86400 as f_recency,
+            epoch(as_of - min(event_time)) / 86400 as f_tenure,
+            coalesce(sum(margin) filter (where event_time >= as_of - interval 30 days and event_type = 'purchase'
+                and channel != 'shop' and value >= 20), 0) as f_filtered_30d
+        from (select distinct customer_id, as_of from spine) left join seen using (customer_id, as_of)
+        group by customer_id, as_of
+    """).df()
+    assert_same(oracle.table("features").df(), expected, ["customer_id", "as_of"])
+
+
+def test_gaps_are_measured_as_each_event_became_visible(built):
+    warehouse, oracle, _ = built
+    oracle.register("spans", warehouse.query("select * from landmark__events where event_type != 'return'"))
+    columns = [
+        f"{function}(gap) {window(days, 'previous')} as {name(agg, days)}"
+        for agg, function in [("gap_mean", "avg"), ("gap_stddev", "stddev_samp")]
+        for days in WINDOWS
+    ]
+    expected = oracle.sql(f"""
+        with shown as (
+            select distinct customer_id, event_time, greatest(event_time + interval 1 microsecond, known_from) as shown_at
+            from spans where shown_at < known_until
+        ),
+        gaps as (
+            select this.*, max(before.event_time) as previous, date_diff('day', previous, this.event_time) as gap
+            from shown as this join shown as before on this.customer_id = before.customer_id
+                and (before.shown_at, before.event_time) < (this.shown_at, this.event_time)
+            group by this.customer_id, this.event_time, this.shown_at
+        )
+        select features.customer_id, as_of, {", ".join(columns)}, epoch(as_of - max(previous)) / 86400 as f_previous
+        from features left join gaps on features.customer_id = gaps.customer_id and shown_at <= as_of and gap > 0
+        group by features.customer_id, as_of
+    """).df()
+    assert_same(oracle.table("features").df(), expected, ["customer_id", "as_of"])
+
+
+def test_the_population_is_who_qualified_then(built):
+    _, oracle, _ = built
+    expected = oracle.sql(f"""
+        select customer_id, as_of, bool_or(event_type = 'view' and event_time >= as_of - interval 2 days) as eligible
+        from generate_series(timestamp '{START}', timestamp '{NOW}', interval 7 days) as mondays (as_of), known(as_of)
+        where event_time < as_of
+        group by all
+        having bool_or(event_type = 'purchase' and event_time >= as_of - interval 10 days)
+            and not bool_or(event_type = 'return' and event_time >= as_of - interval 3 days)
+    """).df()
+    assert_same(oracle.sql("from spine where task = 'weekly'").df(), expected, ["customer_id", "as_of"])
+
+
+@pytest.mark.parametrize("cutoff", [EARLIER, NOW])
+def test_label_versions_hold_what_was_known_at_a_cutoff(built, cutoff):
+    _, oracle, _ = built
+    expected = oracle.sql(f"""
+        select spine.task, spine.customer_id, spine.as_of, case spine.task
+            when 'weekly' then sign(count(event_time)) when 'monthly' then 1 - sign(count(event_time))
+            else coalesce(sum(value), 0) end as label
+        from spine join label_windows using (task, as_of)
+        left join known(timestamp '{cutoff}') as seen on spine.customer_id = seen.customer_id and event_type = 'purchase'
+            and event_time >= as_of + if(task = 'weekly', interval 1 day, interval 0 days)
+            and event_time < as_of + case task
+                when 'weekly' then interval 4 days when 'monthly' then interval 1 month else interval 12 hours end
+        where matured_at <= '{cutoff}' and task != 'lines' and spine.customer_id like 'c%'
+        group by spine.task, spine.customer_id, spine.as_of
+    """).df()
+    found = oracle.sql(f"""
+        from label_versions where task != 'lines' and customer_id like 'c%'
+        and label_available_at <= '{cutoff}' and label_superseded_at > '{cutoff}'
+    """).df()
+    assert_same(found, expected, ["task", "customer_id", "as_of"])
+
+
+def test_product_and_category_history_equal_the_range_join(built):
+    warehouse, oracle, tasks = built
+    if "lines" not in tasks:
+        assert oracle.table("episode_features").df().empty
+        return
+    oracle.register("returns", warehouse.query("select * from landmark__returns where is_matched"))
+    for level, same in [
+        ("item", "item_id"),
+        ("category", "category"),
+        ("customer_item", "customer_id, item_id"),
+    ]:
+        earlier = " and ".join(f"other.{column} = lines.{column}" for column in same.split(", "))
+        expected = oracle.sql(f"""
+            select customer_id, episode_id, as_of,
+                (select count(*) from lines as other where {earlier} and other.as_of <= lines.as_of
+                    and other.event_time < lines.as_of and other.event_time >= lines.as_of - interval 90 days
+                ) as {level}_lines_90d,
+                (select count(distinct (customer_id, episode_id, as_of))
+                    from lines as other join returns using (customer_id, episode_id, as_of) where {earlier}
+                    and returned_at < lines.as_of and known_from <= lines.as_of and known_until > lines.as_of
+                ) as {level}_returns_all
+            from lines where category is not null
+        """).df()
+        assert expected[f"{level}_returns_all"].max() > 0
+        found = oracle.sql("from episode_features where line_category is not null").df()
+        assert_same(found, expected, ["customer_id", "episode_id", "as_of"])
+
+
+def test_a_build_in_the_past_equals_the_history_of_a_later_one(built, tmp_path):
+    warehouse, _, _ = built
+    past = Warehouse(tmp_path, **warehouse.settings).build("landmark__snapshots", now=str(EARLIER))
+    key = ["task", "customer_id", "episode_id", "as_of"]
+    inputs = f"""
+        select columns(lambda name: name not like '%label%' and name not in
+            ('event_observed', 'duration', 'is_indeterminate', 'outcome_value'))
+        from landmark__snapshots where as_of <= '{EARLIER}' and (task != 'monthly' or day(as_of) = 1)
+    """
+    assert_same(past.query(inputs), warehouse.query(inputs), key)
+    labels = f"select * exclude (label_superseded_at) from landmark__label_versions where label_available_at <= '{EARLIER}'"
+    assert_same(past.query(labels), warehouse.query(labels), [*key, "label_version"])
