@@ -1,3 +1,4 @@
+{% do landmark.check_vars() %}
 {% set settings = {} %}
 {% for name in landmark.setting_defaults() %}
     {% do settings.update({name: landmark.setting(name)}) %}
