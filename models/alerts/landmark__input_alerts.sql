@@ -4,35 +4,31 @@ with clock as (
     select * from {{ ref('landmark__clock') }}
 ),
 
-arrival_gaps as (
-    select
-        first_available_at,
-        24 * {{ landmark.days_between('lag(first_available_at) over (order by first_available_at)', 'first_available_at') }}
-            as gap_hours
-    from {{ ref('landmark__feed_days') }}
-),
-
-newest_gaps as (
-    select gap_hours
-    from arrival_gaps
-    where gap_hours > 0
-    order by first_available_at desc
-    limit 500
-),
-
-patience as (
-    select
-        coalesce(
-            cast({{ landmark.literal(landmark.setting('stale_hours')) }} as double),
-            case when count(*) >= 20 then greatest(36, 2 * max(gap_hours)) end
-        ) as stale_hours
-    from newest_gaps
-),
-
 newest_arrival as (
     select max(newest_arrival_at) as arrived_at
     from {{ ref('landmark__input_summary') }}
     where input = 'events'
+),
+
+pauses as (
+    select
+        24 * {{ landmark.days_between(
+            'lag(feed_days.first_available_at) over (order by feed_days.first_available_at)',
+            'feed_days.first_available_at'
+        ) }} as pause_hours
+    from {{ ref('landmark__feed_days') }} as feed_days
+    inner join newest_arrival on feed_days.first_available_at > {{ landmark.add_days('newest_arrival.arrived_at', -91) }}
+),
+
+-- Too few pauses say nothing about what is normal.
+patience as (
+    select
+        coalesce(
+            cast({{ landmark.literal(landmark.setting('stale_hours')) }} as double),
+            case when count(*) >= 12 then greatest(36, 2 * max(pause_hours)) end
+        ) as stale_hours
+    from pauses
+    where pause_hours > 0
 ),
 
 stale_input as (

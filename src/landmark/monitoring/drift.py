@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import pandas as pd
@@ -40,8 +40,7 @@ Row = dict[str, Any]
 
 _TASKS = """
     select tasks.task, tasks.kind, tasks.definition, scored.newest_as_of, scored.customer_count, scored.row_count,
-        models.model_json, models.reference, models.cutoff_at,
-        (select cast(min(event_day) as timestamp) from {feed_days} as feed_days) as history_from
+        models.model_json, models.reference, models.cutoff_at
     from {tasks} as tasks
     inner join (
         select task, max(as_of) as newest_as_of, count(distinct customer_id) as customer_count,
@@ -55,33 +54,39 @@ _TASKS = """
     order by tasks.task
 """
 
+_FIRST_DAYS = """
+    select feed, min(event_day) as first_day from {feed_days} as feed_days where not is_episode group by feed
+"""
+
 # Each customer's last row in each week, for the same customers in all weeks.
 _WEEKS = """
-    select task, customer_id, episode_id, as_of, weeks_back
-    from (select *, case {weeks} end as weeks_back from {{spine}} as spine where task = $task) as dated
-    where weeks_back is not null and md5(customer_id) <= $last_hash
-    qualify row_number() over (partition by weeks_back, customer_id order by as_of desc, md5(episode_id)) = 1
+    select task, customer_id, episode_id, as_of, _weeks_back
+    from (select *, case {weeks} end as _weeks_back from {{spine}} as spine where task = $task) as dated
+    where _weeks_back is not null and md5(customer_id) <= $last_hash
+    qualify row_number() over (partition by _weeks_back, customer_id order by as_of desc, md5(episode_id)) = 1
 """
 
 
 def measure(warehouse: Warehouse) -> Iterator[Row]:
     """A row for each task and feature, and one with no feature for the task's scores."""
     inputs = Inputs(warehouse)
+    first_days = {row["feed"]: row["first_day"] for row in warehouse.rows(_FIRST_DAYS)}
     for task in warehouse.rows(_TASKS):
         families = json.loads(task["definition"])["families"]
         features = [row for row in inputs.catalog.values() if not families or row["family"] in families]
         first_week = _first_reference_week(task)
         current, *earlier = _sample_weeks(warehouse, inputs, task, first_week, features)
-        history_days = (task["newest_as_of"] - task["history_from"] - first_week * WEEK).days
+        reference_end = task["newest_as_of"] - first_week * WEEK
 
         for feature in features:
             name = feature["feature"]
             references = (week[name] for week in earlier)
+            history_days = (reference_end - _first_day(feature, first_days)).days
             verdict = assess(current[name], references, compare_values=_is_steady(feature, history_days))
             yield {
                 "task": task["task"],
                 "feature": name,
-                "source": feature["source"] or name,
+                "source": feature["source"],
                 "missing_share": current[name].isna().mean() if len(current) else None,
                 **vars(verdict),
                 **_unseen(warehouse, inputs, task, name),
@@ -90,6 +95,12 @@ def measure(warehouse: Warehouse) -> Iterator[Row]:
             scores, *earlier_scores = _scores(task["model_json"], [current, *earlier])
             verdict = assess_scores(scores, earlier_scores, is_probability=task["kind"] == "binary")
             yield {"task": task["task"], **vars(verdict)}
+
+
+def _first_day(feature: Row, first_days: dict[str, datetime]) -> datetime:
+    """When the event types behind a feature began or, if it names none, any events."""
+    own = [first_days[feed] for feed in feature["source"].split(", ") if feed in first_days]
+    return min(own or first_days.values(), default=datetime.max)
 
 
 def _is_steady(feature: Row, history_days: int) -> bool:
@@ -125,7 +136,7 @@ def _sample_weeks(
         last_hash=f"{int(share * 0xFFFFFFFF):08x}g",
         **ends,
     )
-    by_week = dict(list(sample.groupby("weeks_back")))
+    by_week = dict(list(sample.groupby("_weeks_back")))
     return [by_week.pop(0, sample[:0]), *by_week.values()]
 
 

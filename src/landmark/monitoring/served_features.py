@@ -24,7 +24,7 @@ WATCHED = timedelta(days=35)
 
 # Under another definition or declaration, a feature is meant to differ.
 _SERVED = """
-    select log.task, log.customer_id, log.episode_id, log.as_of, log.served_inputs
+    select log.task, log.customer_id, log.episode_id, log.as_of, log.served_inputs as _served
     from {landmark__score_log} as log
     inner join {spine} as spine
         on log.task = spine.task and log.customer_id = spine.customer_id
@@ -49,7 +49,7 @@ def compare(warehouse: Warehouse) -> Iterator[dict[str, Any]]:
     compared: Counter[tuple[str, str]] = Counter()
     changed: Counter[tuple[str, str]] = Counter()
     for row in warehouse.rows(sql, dataset=warehouse.build.dataset, since=now - WATCHED, now=now):
-        for feature, served in json.loads(row["served_inputs"]).items():
+        for feature, served in json.loads(row["_served"]).items():
             if feature in inputs.catalog:
                 compared[row["task"], feature] += 1
                 changed[row["task"], feature] += not _is_same(served, row[feature])
