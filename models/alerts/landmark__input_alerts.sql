@@ -20,15 +20,22 @@ pauses as (
     inner join newest_arrival on feed_days.first_available_at > {{ landmark.add_days('newest_arrival.arrived_at', -91) }}
 ),
 
--- Too few pauses say nothing about what is normal.
+ranked_pauses as (
+    select
+        pause_hours,
+        row_number() over (order by pause_hours desc) as length_rank
+    from pauses
+    where pause_hours > 0
+),
+
+-- The longest pause may have been a holiday or an outage, and too few say nothing about what is normal.
 patience as (
     select
         coalesce(
             cast({{ landmark.literal(landmark.setting('stale_hours')) }} as double),
-            case when count(*) >= 12 then greatest(36, 2 * max(pause_hours)) end
+            case when count(*) >= 12 then greatest(36, 2 * max(pause_hours) filter (where length_rank = 2)) end
         ) as stale_hours
-    from pauses
-    where pause_hours > 0
+    from ranked_pauses
 ),
 
 stale_input as (

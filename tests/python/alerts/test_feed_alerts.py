@@ -30,7 +30,7 @@ def events():
             purchases[~purchases["event_time"].between("2024-02-05", "2024-02-19")],
             weekly,
             mailed[(mailed["event_time"] - START).dt.days % 49 < 14],
-            weekdays[weekdays["event_time"].dt.weekday < 5],
+            weekdays[weekdays["event_time"].dt.day_of_week < 5],
             *(feed(f"rare_{number}", 0.05 * number) for number in range(1, 15)),
             *(feed(f"lumpy_{number}", 0.5 * number, lines=12) for number in range(1, 6)),
         ]
