@@ -122,6 +122,9 @@
         {% endfor %}
     {% elif source.input == 'episodes' or source.contract.is_wide %}
         {% set taken = source.mapped.values() | map(attribute='key', default='') | list + landmark.name_keys(source.contract.columns) %}
+        {# Whatever an episode's end is computed from was not known at its start. #}
+        {% set end_sql = [source.mapped.ended_at, source.mapped.end_available_at] | select | join(' ', 'sql') %}
+        {% set taken = taken + landmark.name_keys(modules.re.findall('"[^"]+"|\\w+', end_sql)) %}
         {% for column in source.found if column.key not in taken and not modules.re.match('dbt_|column\\d+$', column.alias) %}
             {% do columns.append(column) if not (source.contract.is_wide and column.family in ['time', 'instant']) %}
         {% endfor %}

@@ -17,7 +17,7 @@
         {% if column.kind == 'time' and column.family not in ['time', 'instant'] %}
             {% do rules.append(('unreadable ' ~ name, name ~ ' is null and ' ~ is_present)) %}
         {% elif column.kind in ['number', 'double'] %}
-            {% do rules.append(((column.name or name) ~ ' is not a finite number', name ~ ' is null and ' ~ is_present)) %}
+            {% do rules.append(((column.name or name) ~ ' is not a finite number', adapter.quote(name) ~ ' is null and ' ~ is_present)) %}
         {% elif name in ['customer_id', 'event_id', 'order_id'] and column.family in ['text', 'fraction'] %}
             {% do rules.append((name ~ ' has lost digits', landmark.is_rounded_id(raw))) %}
         {% endif %}

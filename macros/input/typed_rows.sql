@@ -84,10 +84,10 @@ select * from ({{ rows }}) as source_{{ source.number }}
         select
             *
             {%- for name, column in checked.items() %},
-            {{ landmark.read_column(dict(column, sql='raw_' ~ name), source) }} as {{ name }}
+            {{ landmark.read_column(dict(column, sql='raw_' ~ name), source) }} as {{ adapter.quote(name) }}
             {%- endfor %}
             {%- for name, kind in contract.columns.items() if name not in checked %},
-            cast(null as {{ landmark.input_type(kind) }}) as {{ name }}
+            cast(null as {{ landmark.input_type(kind) }}) as {{ adapter.quote(name) }}
             {%- endfor %}
         from mapped
     ),
@@ -108,7 +108,7 @@ select * from ({{ rows }}) as source_{{ source.number }}
             is_wanted,
             false
             {%- for name, column in checked.items() if source.where and column.family == 'text' and column.kind in ['time', 'number', 'double'] %}
-            or ({{ name }} is null and {{ landmark.present_text(dict(column, sql='raw_' ~ name)) }} is not null)
+            or ({{ adapter.quote(name) }} is null and {{ landmark.present_text(dict(column, sql='raw_' ~ name)) }} is not null)
             {%- endfor %}
         )
     ),
@@ -127,7 +127,7 @@ select * from ({{ rows }}) as source_{{ source.number }}
     select
         {{ source.number }} as source_no,
         {%- for name in contract.columns %}
-        {{ 'arrived_at as ' if name == contract.arrival }}{{ name }},
+        {{ 'arrived_at as ' if name == contract.arrival }}{{ adapter.quote(name) }},
         {%- endfor %}
         {%- for name, field in fields.items() %}
         {{ landmark.read_column(dict(field, sql='raw_field_' ~ loop.index), source) }} as {{ landmark.quote_name(name) }},

@@ -15,7 +15,7 @@ event_span as (
 select
     usable.source_no
     {%- for name in landmark.input_contract('events').columns %},
-    usable.{{ name }}
+    usable.{{ adapter.quote(name) }}
     {%- endfor %}
 from usable
 -- Stray dates lie outside the span.

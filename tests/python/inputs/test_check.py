@@ -35,7 +35,9 @@ def test_the_check_describes_the_input_and_stores_nothing(warehouse):
 
 
 def test_the_check_fails_where_a_build_would(warehouse):
-    warehouse.write("events", [{"customer_id": "A", "event_type": "view", "event_time": pd.Timestamp("2024-01-01")}])
+    warehouse.write(
+        "events", [{"customer_id": "A", "event_type": "view", "event_time": pd.Timestamp("2024-01-01")}]
+    )
     outcome = warehouse.dbt("run-operation", "landmark_check")
     assert not outcome.success
     assert "names the event type 'purchase'" in outcome.log

@@ -2,7 +2,9 @@ import pandas as pd
 
 
 def orders(*times, **columns):
-    return pd.DataFrame({"customer_id": "A", "event_type": "purchase", "event_time": pd.to_datetime(times), **columns})
+    return pd.DataFrame(
+        {"customer_id": "A", "event_type": "purchase", "event_time": pd.to_datetime(times), **columns}
+    )
 
 
 def clock(warehouse):
@@ -10,7 +12,7 @@ def clock(warehouse):
 
 
 def test_an_archive_ends_at_the_midnight_after_its_newest_arrival(warehouse):
-    """Neither a row from 2099 nor one with a mistyped year moves it, and a second build gives the same rows."""
+    """Rows from 2099 or a mistyped year do not move it, and a second build gives the same rows."""
     events = orders(*["2011-12-09 12:50"] * 200, "2099-01-01 00:00", "2021-12-09 00:00")
     events.loc[:1, "customer_id"] = None
     warehouse.write("events", events)
@@ -37,6 +39,8 @@ def test_live_data_is_read_at_the_start_of_the_run(warehouse):
 
 
 def test_a_moment_before_all_data_is_a_valid_build_of_nothing(warehouse):
-    warehouse.write("events", orders("2024-03-11")).build("landmark__input_events", now="2024-01-01T09:00:00+09:00")
+    warehouse.write("events", orders("2024-03-11")).build(
+        "landmark__input_events", now="2024-01-01T09:00:00+09:00"
+    )
     assert clock(warehouse)[:2] == (pd.Timestamp("2024-01-01"), False)
     assert warehouse.query("select * from landmark__input_events").empty

@@ -1,7 +1,7 @@
 """The same three orders, saved in many ways and read as the sources of one build."""
 
 import gzip
-from datetime import date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta
 
 import pandas as pd
 import pytest
@@ -29,7 +29,7 @@ def times(pattern):
 
 
 def epoch(per_second):
-    return [int(time.replace(tzinfo=timezone.utc).timestamp()) * per_second for time in TIMES]
+    return [int(time.replace(tzinfo=UTC).timestamp()) * per_second for time in TIMES]
 
 
 def with_header(line):
@@ -78,7 +78,9 @@ FORMS = {
     "utf-16": (csv("\t").encode("utf-16"), {"csv": {"encoding": "utf-16"}}),
     "parquet": CLEAN,
     "parquet with float ids": CLEAN.assign(customer_id=[12345.0, 7.0, 12345.0]).rename(columns=str.upper),
-    "parquet with instants": CLEAN.assign(event_time=pd.to_datetime(TIMES, utc=True).tz_convert("Asia/Tokyo")),
+    "parquet with instants": CLEAN.assign(
+        event_time=pd.to_datetime(TIMES, utc=True).tz_convert("Asia/Tokyo")
+    ),
     "parquet with epoch seconds": (CLEAN.assign(event_time=epoch(1)), {"time_format": "epoch_seconds"}),
     "parquet with local times": (
         CLEAN.assign(event_time=[time + timedelta(hours=9) for time in TIMES]),

@@ -33,9 +33,17 @@ landmark:
   outputs:
     default: {type: duckdb, path: warehouse/landmark.duckdb, settings: {TimeZone: America/New_York}}
 """,
-    "data/local.csv": "customer_id,event_time\nA,2024-03-10 02:30\nA,2024-03-10 23:00-05:00\nA,2024-03-31 12:00\n",
-    "models/views.sql": "select 'A' as customer_id, 'view' as event_type, timestamp '2024-03-01 10:00' as event_time",
-    "models/sources.yml": "sources: [{name: till, schema: main, tables: [{name: orders}, {name: customers}]}]",
+    "data/local.csv": """customer_id,event_time
+A,2024-03-10 02:30
+A,2024-03-10 23:00-05:00
+A,2024-03-31 12:00
+""",
+    "models/views.sql": """
+select 'A' as customer_id, 'view' as event_type, timestamp '2024-03-01 10:00' as event_time
+""",
+    "models/sources.yml": """
+sources: [{name: till, schema: main, tables: [{name: orders}, {name: customers}]}]
+""",
     "seeds/tickets.csv": "customer_id,event_time\n7,2024-03-03\n",
     "snapshots/history.yml": """
 snapshots:
@@ -85,7 +93,8 @@ def host(tmp_path_factory):
 
 def test_models_sources_and_seeds_are_read_together(host):
     events = host.query(
-        "select customer_id, event_type, event_time from landmark__input_events where source_no < 4 order by source_no"
+        "select customer_id, event_type, event_time from landmark__input_events "
+        "where source_no < 4 order by source_no"
     )
     assert events.to_numpy().tolist() == [
         ["A", "view", pd.Timestamp("2024-03-01 09:00")],
@@ -113,13 +122,18 @@ def test_a_snapshot_serves_as_attributes_and_a_deletion_clears_them(host):
 
 def test_times_depend_on_the_setting_and_not_on_the_machine_or_the_profile(host):
     """New York's clocks skip 02:30 on 10 March, and Berlin's go forward on 31 March."""
-    times = host.query("select event_time from landmark__input_events where source_no = 4 order by 1").event_time
+    times = host.query(
+        "select event_time from landmark__input_events where source_no = 4 order by 1"
+    ).event_time
     assert list(times) == list(pd.to_datetime(["2024-03-10 01:30", "2024-03-11 04:00", "2024-03-31 10:00"]))
 
 
 @pytest.mark.parametrize(
     ("written", "expected"),
-    [("landmark_nwo: 1", "'landmark_nwo' is unknown"), ("landmark_now: 2024-04-01", "Put quotes around 2024-04-01")],
+    [
+        ("landmark_nwo: 1", "'landmark_nwo' is unknown"),
+        ("landmark_now: 2024-04-01", "Put quotes around 2024-04-01"),
+    ],
 )
 def test_a_slip_in_the_project_file_is_named(host, written, expected):
     file = host.project / "dbt_project.yml"

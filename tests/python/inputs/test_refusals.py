@@ -1,7 +1,10 @@
 """Each bad input gets one message with its cause and its remedy."""
 
+import shutil
+
 import pandas as pd
 import pytest
+from harness import Warehouse
 
 HEADER = "customer_id,event_type,event_time,value\n"
 ORDER = HEADER + "A,purchase,2024-03-11,1\n"
@@ -14,7 +17,11 @@ UNREADABLE = {
     "two candidates": (HEADER.replace("value", "value,Value"), {}, ["several columns", "Value__"]),
     "shifted cells": (ORDER + "A,purchase,2024-03-11,1,234.50\n", {}, ["line 3 has more cells"]),
     "open quote": (ORDER + 'A,"purchase,2024-03-11,1\n' + ORDER, {}, ["line 3 opens a quote"]),
-    "other encoding": (ORDER + "Zoë,purchase,2024-03-11,1\n", {}, ["line 3 is not UTF-8", "encoding: latin-1"]),
+    "other encoding": (
+        ORDER + "Zoë,purchase,2024-03-11,1\n",
+        {},
+        ["line 3 is not UTF-8", "encoding: latin-1"],
+    ),
     "mistyped key": (ORDER, {"colums": {}}, ["unknown key 'colums'", "columns"]),
     "mistyped target": (ORDER, {"columns": {"amount": "value"}}, ["unknown key 'amount'", "quantity"]),
     "mistyped origin": (ORDER, {"columns": {"available_at": "loaded"}}, ["no column 'loaded'"]),
@@ -26,13 +33,21 @@ UNREADABLE = {
 
 UNUSABLE = {
     "header only": (HEADER, {}, ["has no rows"]),
-    "epoch milliseconds": (HEADER + "A,purchase,1710115200000,1\n", {}, ["1710115200000", "epoch_milliseconds"]),
+    "epoch milliseconds": (
+        HEADER + "A,purchase,1710115200000,1\n",
+        {},
+        ["1710115200000", "epoch_milliseconds"],
+    ),
     "wrong epoch unit": (
         HEADER + "A,purchase,1710115200000,1\n",
         {"time_format": "epoch_seconds"},
         ["1 unreadable event_time"],
     ),
-    "absent event type": (HEADER + "A,Sale,2024-03-11,1\n", {}, ["purchase_7d", "'purchase'", "It has: sale"]),
+    "absent event type": (
+        HEADER + "A,Sale,2024-03-11,1\n",
+        {},
+        ["purchase_7d", "'purchase'", "It has: sale"],
+    ),
     "too many event types": (
         HEADER + "".join(f"A,/page/{number},2024-03-11,1\n" for number in range(201)),
         {},
@@ -70,9 +85,13 @@ def test_many_bad_rows_stop_the_build_and_can_be_looked_at(warehouse):
     assert "11 of 112 rows" in message
     assert "event_time=soon" in message
     assert len(warehouse.query("select * from landmark__excluded_rows")) == 11
-    assert warehouse.query("select * from information_schema.tables where table_name like '%input_events'").empty
+    assert warehouse.query(
+        "select * from information_schema.tables where table_name like '%input_events'"
+    ).empty
 
-    outcome = warehouse.dbt("run", "--select", "landmark__input_summary", events=events, max_excluded_share=0.1)
+    outcome = warehouse.dbt(
+        "run", "--select", "landmark__input_summary", events=events, max_excluded_share=0.1
+    )
     assert outcome.success, outcome.log
 
 
@@ -88,3 +107,14 @@ def test_backfilled_history_is_refused_until_its_load_is_declared(warehouse):
     events = warehouse.build("landmark__input_events", events=declared).query("from landmark__input_events")
     assert sorted(events.available_at) == list(happened)
     assert warehouse.query("from landmark__clock").is_availability_assumed.all()
+
+
+def test_a_refused_input_leaves_stored_results_as_they_were(demo, tmp_path):
+    warehouse = Warehouse(shutil.copytree(demo.home, tmp_path / "home"))
+    tables = ["landmark__scores", "landmark__score_history", "landmark__models", "landmark__runs"]
+    outcome = warehouse.dbt("build", events=source(warehouse, HEADER), dataset="demo")
+    assert outcome.statuses["landmark__input_summary"] == "error"
+    for table in tables:
+        stored = demo.query(f"from {table} order by all")
+        assert len(stored) > 0
+        assert warehouse.query(f"from {table} order by all").equals(stored)

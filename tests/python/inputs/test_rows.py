@@ -6,7 +6,7 @@ from harness import Warehouse
 
 NOW = "2024-04-01"
 
-ORDERS = """Invoice;Customer No;Sold At;Qty;Unit Price;Status;Channel
+ORDERS = """Invoice;Customer No;Sold At;Qty;Unit Price;Status;Group
 1;A;25.03.2024 10:00;2;1,50;paid;web
 C2;A;26.03.2024 10:00;1;1,50;paid;web
 3;B;26.03.2024 10:00;-1;1,50;paid;web
@@ -36,7 +36,8 @@ after now,A,,view,2024-03-30,2024-04-01 00:00:01,
 bad after now,A,,view,2024-04-05,2024-04-03,
 """
 
-EPISODES = """customer_id,episode_id,episode_type,started_at,available_at,ended_at,end_available_at,Monthly Fee,zip
+EPISODES = """
+customer_id,episode_id,episode_type,started_at,available_at,ended_at,end_available_at,Monthly Fee,zip
 A,twice,Plan,2024-01-01,2024-01-01,,,9.5,01234
 A,twice,Plan,2024-01-01,2024-01-01,,,9.5,01234
 A,updated,plan,2024-01-01,2024-01-02,,,10,99999
@@ -62,7 +63,9 @@ def built(tmp_path_factory):
         (warehouse.home / name).write_text(text)
         return str(warehouse.home / name)
 
-    views = pd.DataFrame({"customer_id": range(200), "event_type": "view", "event_time": pd.Timestamp("2024-03-01")})
+    views = pd.DataFrame(
+        {"customer_id": range(200), "event_type": "view", "event_time": pd.Timestamp("2024-03-01")}
+    )
     warehouse.write("events", views.assign(value=[float("inf")] + [1.0] * 199))
     orders = {
         "from": file("orders.csv", ORDERS),
@@ -79,10 +82,27 @@ def built(tmp_path_factory):
     }
     warehouse.settings |= {
         "events": [orders, file("dirty.csv", DIRTY), warehouse.settings["events"]],
-        "features": {"web_orders": {"event": "purchase", "agg": "count", "days": [7], "where": {"channel": "web"}}},
-        "episodes": file("episodes.csv", EPISODES),
+        "features": {
+            "web_orders": {"event": "purchase", "agg": "count", "days": [7], "where": {"group": "web"}}
+        },
+        "episodes": [
+            file("episodes.csv", EPISODES),
+            {
+                "from": file(
+                    "loans.csv", "customer_id,loan,opened,Last Seen,state\nB,1,2024-01-01,2024-02-01,lost\n"
+                ),
+                "episode_type": "loan",
+                "columns": {
+                    "episode_id": "loan",
+                    "started_at": "opened",
+                    "ended_at": {"sql": """case when state = 'lost' then "Last Seen" end"""},
+                },
+            },
+        ],
         "attributes": file("attributes.csv", ATTRIBUTES),
-        "identities": file("links.csv", "visitor_id,customer_id,linked_at\nv1,A,2024-03-02\nv2,A,2024-04-02\n"),
+        "identities": file(
+            "links.csv", "visitor_id,customer_id,linked_at\nv1,A,2024-03-02\nv2,A,2024-04-02\n"
+        ),
     }
     inputs = ["events", "attributes", "episodes", "identities", "watermarks"]
     return warehouse.build(*(f"landmark__input_{name}" for name in inputs))
@@ -96,13 +116,15 @@ def rows(warehouse, sql):
 def test_a_mapping_names_computes_types_and_filters(built):
     assert rows(
         built,
-        "select order_id, customer_id, event_type, value, channel from landmark__input_events "
+        'select order_id, customer_id, event_type, value, "group" from landmark__input_events '
         "where source_no = 1 order by 1",
     ) == [("1", "A", "purchase", 3, "web"), ("C2", "A", "cancellation", 1.5, "web")]
 
 
 def test_usable_rows_that_had_arrived_are_kept(built):
-    assert rows(built, "select event_id, value from landmark__input_events where source_no = 2 order by all") == [
+    assert rows(
+        built, "select event_id, value from landmark__input_events where source_no = 2 order by all"
+    ) == [
         ("at now", None),
         ("corrected", 0),
         ("corrected", 5),
@@ -128,7 +150,9 @@ def test_every_other_row_is_counted_by_reason(built):
 
 
 def test_excluded_rows_match_the_counts_and_show_what_was_written(built):
-    counted = rows(built, "select input, reason, count(*) from landmark__excluded_rows group by all order by all")
+    counted = rows(
+        built, "select input, reason, count(*) from landmark__excluded_rows group by all order by all"
+    )
     assert counted == rows(built, "select * from landmark__exclusions order by all")
     shown = built.query("select * from landmark__excluded_rows where source_row like '%no such day%'").iloc[0]
     assert "event_time=2024-02-30" in shown.source_row
@@ -136,13 +160,10 @@ def test_excluded_rows_match_the_counts_and_show_what_was_written(built):
 
 
 def test_the_summary_reconciles(built):
-    assert rows(
-        built, "select sum(row_count), sum(usable_count) from landmark__input_summary where input = 'events'"
-    ) == rows(
-        built,
-        "select count(*) + (select sum(row_count) from landmark__exclusions where input = 'events'), count(*) "
-        "from landmark__input_events",
-    )
+    summary = built.query("from landmark__input_summary where input = 'events'")
+    excluded = built.query("from landmark__exclusions where input = 'events'")
+    assert summary.usable_count.sum() == len(built.query("from landmark__input_events"))
+    assert summary.row_count.sum() == summary.usable_count.sum() + excluded.row_count.sum()
 
 
 def test_an_episode_has_one_row_with_its_first_fields_and_its_known_end(built):
@@ -150,7 +171,7 @@ def test_an_episode_has_one_row_with_its_first_fields_and_its_known_end(built):
     assert rows(
         built,
         "select episode_id, episode_type, available_at, ended_at, end_available_at, monthly_fee, zip "
-        "from landmark__input_episodes order by 1",
+        "from landmark__input_episodes where customer_id = 'A' order by 1",
     ) == [
         ("ends later", "plan", day("2024-01-01"), None, None, None, None),
         ("open", "plan", day("2024-01-01"), None, None, None, None),
@@ -162,8 +183,16 @@ def test_an_episode_has_one_row_with_its_first_fields_and_its_known_end(built):
     ]
 
 
+def test_what_an_end_is_computed_from_is_no_field(built):
+    loans = built.query("select * from landmark__input_episodes where episode_type = 'loan'")
+    assert list(loans.ended_at) == [pd.Timestamp("2024-02-01")]
+    assert list(loans.columns[7:]) == ["monthly_fee", "zip"]
+
+
 def test_attributes_may_be_timeless_announced_or_cleared(built):
-    assert rows(built, "select customer_id, attribute, value from landmark__input_attributes order by all") == [
+    assert rows(
+        built, "select customer_id, attribute, value from landmark__input_attributes order by all"
+    ) == [
         ("A", "plan", "basic"),
         ("A", "plan", "pro"),
         ("B", "plan", None),

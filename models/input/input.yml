@@ -1,0 +1,78 @@
+models:
+  - name: landmark__typed_events
+    description: Every row of the event sources, mapped and typed. Rows that cannot be used have an `exclusion_reason`.
+  - name: landmark__typed_attributes
+    description: Every row of the attribute sources, typed, with one row per version and attribute.
+  - name: landmark__typed_episodes
+    description: Every row of the episode sources, typed, with their own fields.
+  - name: landmark__typed_identities
+    description: Every row of the sources that link visitors to customers, typed.
+  - name: landmark__typed_watermarks
+    description: Every row of the watermark sources, typed.
+
+  - name: landmark__input_profile
+    description: >
+      The typed rows counted by input, source, type, reason, day and day of arrival. The clock, the exclusions and
+      the verdict on the inputs read this, so that the rows are scanned once.
+
+  - name: landmark__clock
+    description: One row, the moment that the build takes for now.
+    columns:
+      - name: now_at
+        description: Nothing that arrived after this is read.
+      - name: is_archive
+        description: Nothing had arrived for 14 days, so `now_at` is the first midnight after the newest arrival.
+      - name: is_availability_assumed
+        description: Some events have no `available_at`, and count as known when they happened.
+
+  - name: landmark__exclusions
+    description: Counts of the rows that were left out, by input and reason.
+    columns:
+      - &input
+        name: input
+        description: events, attributes, episodes, identities or watermarks.
+      - &reason
+        name: reason
+        description: The first rule that the row broke, such as `no customer_id` or `unreadable event_time`.
+      - name: row_count
+        description: Rows left out for this reason.
+
+  - name: landmark__excluded_rows
+    description: The rows behind `landmark__exclusions`. It is built even when they stop the build.
+    columns:
+      - *input
+      - &source
+        name: source
+        description: The model, seed, source table or file, as the var names it.
+      - *reason
+      - name: customer_id
+        description: The row's customer, if it has one.
+      - name: happened_at
+        description: The row's own time, if it could be read.
+      - name: source_row
+        description: The mapped columns as `name=value` text. A faulty row shows them as the source wrote them.
+
+  - name: landmark__input_summary
+    description: What was read from each source. Building it stops the run if the inputs cannot give a right result.
+    columns:
+      - *input
+      - *source
+      - name: row_count
+        description: Rows that passed the source's filter, without those that arrived after now.
+      - name: usable_count
+        description: Those of them that were not left out.
+      - name: newest_arrival_at
+        description: When the newest usable row arrived.
+
+  - name: landmark__input_events
+    description: >
+      Usable events that had arrived by now, with every version of a corrected one. `source_no` scopes event and
+      order ids; one of `customer_id` and `visitor_id` is set.
+  - name: landmark__input_attributes
+    description: Usable attribute values that had arrived by now. One may arrive before it applies.
+  - name: landmark__input_episodes
+    description: One row per customer and episode, with the fields of its first row and the first end known by now.
+  - name: landmark__input_identities
+    description: Usable links from visitors to customers that had arrived by now.
+  - name: landmark__input_watermarks
+    description: Statements recorded by now that a feed is complete up to some time.
