@@ -17,6 +17,7 @@ def model(dbt, session):
     splits = dbt.ref("landmark__splits")
     tiers = dbt.ref("landmark__tiers")
     importance = dbt.ref("landmark__importance")
+    audit = dbt.ref("landmark__audit")
     drift = dbt.ref("landmark__drift")
     score_outcomes = dbt.ref("landmark__score_outcomes")
     campaign_results = dbt.ref("landmark__campaign_results")
@@ -39,6 +40,7 @@ def model(dbt, session):
         splits=splits,
         tiers=tiers,
         importance=importance,
+        audit=audit,
         drift=drift,
         score_outcomes=score_outcomes,
         campaign_results=campaign_results,

@@ -28,12 +28,15 @@ ranked_pauses as (
     where pause_hours > 0
 ),
 
--- The longest pause may have been a holiday or an outage, and too few say nothing about what is normal.
+-- The three longest pauses may have been holidays or outages. The fewer pauses, the wider the margin.
 patience as (
     select
         coalesce(
             cast({{ landmark.literal(landmark.setting('stale_hours')) }} as double),
-            case when count(*) >= 12 then greatest(36, 2 * max(pause_hours) filter (where length_rank = 2)) end
+            case
+                when count(*) >= 20
+                    then greatest(36, (2 + 30.0 / count(*)) * max(pause_hours) filter (where length_rank = 4))
+            end
         ) as stale_hours
     from ranked_pauses
 ),

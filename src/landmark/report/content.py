@@ -17,6 +17,7 @@ _PER_TASK = {
     "splits": "select * from {splits} as splits where row_count > 0",
     "tiers": "select * from {tiers} as tiers where split = 'test' order by tier_rank",
     "drivers": "select * from {importance} as importance where importance > 0 order by importance desc, feature",
+    "audit": "select * from {audit} as audit order by check_no",
     "drift": "select * from {drift} as drift order by psi / psi_limit desc nulls last, feature",
     "outcomes": "select * from {score_outcomes} as outcomes",
     "campaigns": """
