@@ -1,4 +1,5 @@
 -- Runs after the gate, so that a failure stops publication but no alert.
+-- depends_on: {{ ref('landmark__gate') }}
 with scores as (
 
     select

@@ -1,4 +1,4 @@
--- depends_on: {{ ref('landmark__gate') }}
+-- depends_on: {{ ref('landmark__registry') }}
 
 select
     new_scores.task,

@@ -1,22 +1,16 @@
 {{ config(materialized='ephemeral') }}
 
+{#- The registry is written after the gate, so a ref to it would close a cycle. #}
+{% set registry = landmark.state_tables().get('landmark__registry') %}
+{% set stamps = ['dataset', 'run_id', 'recorded_at', 'format_version'] %}
+
 with this_run as (
 
     select * from {{ ref('landmark__this_run') }}
 
 ),
 
-stored_entries as (
-
-    select registry.*
-    from {{ ref('landmark__registry') }} as registry
-    inner join this_run
-        on registry.dataset = this_run.dataset and registry.recorded_at <= this_run.now_at
-
-),
-
--- A build dated in the past stores nothing, but still uses the models that it had to train.
-unstored_entries as (
+new_entries as (
 
     select
         training.*,
@@ -25,12 +19,22 @@ unstored_entries as (
         this_run.now_at as recorded_at,
         this_run.format_version
     from {{ ref('landmark__training') }} as training
-    inner join this_run on this_run.is_backdated
+    cross join this_run
 
 )
 
-{% set columns = adapter.get_columns_in_relation(ref('landmark__training')) | map(attribute='quoted') | list %}
-{% for entries in ['stored_entries', 'unstored_entries'] %}
-select {{ (columns + ['dataset', 'run_id', 'recorded_at', 'format_version']) | join(', ') }} from {{ entries }}
-{{ 'union all' if not loop.last }}
-{% endfor %}
+select * from new_entries
+{% if registry -%}
+{% set stored_columns = run_query('select * from ' ~ registry ~ ' limit 0').column_names %}
+where entry_no not in (select entry_no from {{ registry }})
+
+union all
+
+select
+    {#- Rows that an earlier release stored have NULL in the columns added since. #}
+    {%- for name in (adapter.get_columns_in_relation(ref('landmark__training')) | map(attribute='name') | list) + stamps %}
+    {{ 'registry.' ~ adapter.quote(name) if name in stored_columns else 'null' }}{{ ',' if not loop.last }}
+    {%- endfor %}
+from {{ registry }} as registry
+inner join this_run on registry.dataset = this_run.dataset and registry.recorded_at <= this_run.now_at
+{%- endif %}

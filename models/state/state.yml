@@ -26,7 +26,7 @@ models:
       append-only table, so that a build stores all of its entries or none.
 
   - name: landmark__registry_entries
-    description: The registry as this build may see it, which is its own dataset's entries up to landmark_now.
+    description: This build's entries, stored yet or not, and its dataset's earlier ones up to landmark_now.
 
   - name: landmark__score_log
     description: >

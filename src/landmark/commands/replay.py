@@ -60,11 +60,8 @@ def run(arguments: argparse.Namespace) -> int:
         with TemporaryDirectory(prefix="landmark-replay-") as folder:
             scratch = Scratch(Path(folder), arguments.project_dir, arguments.profiles_dir, arguments.target)
             published = _find(scratch, arguments)
-            print(
-                f"{published['model_id']} published {published['score']:.6f} as of {published['as_of']}, in the "
-                f"build {published['run_id']}. Rebuilding its features as of {published['now_at']}.",
-                flush=True,
-            )
+            print(f"Published {published['score']:.6f} as of {published['as_of']}.")
+            print(f"Model {published['model_id']}, build {published['run_id']}. Rebuilding.", flush=True)
             score = _recompute(scratch, published)
     except DbtBaseException as error:
         print(getattr(error, "msg", error), file=sys.stderr)

@@ -30,7 +30,7 @@ class Scorer:
     level: float
 
     def score(self, rows: pa.Table) -> Iterator[pa.RecordBatch]:
-        """A row that this model has published keeps its level, so that its score does not wander."""
+        """A row that this model has published keeps its level, so its score does not wander."""
         levels = rows["published_level"].fill_null(self.level)
         for level in pc.unique(levels).to_pylist():
             alike = rows.filter(pc.equal(levels, level))
@@ -53,7 +53,10 @@ def score_tasks(warehouse: Warehouse) -> Any:
         inner join {tasks} as tasks on statuses.task = tasks.task
         inner join {models} as models on statuses.model_id = models.model_id
         inner join (
-            select task, max(as_of) as as_of, count(*) as row_count from {spine} where is_current group by task
+            select task, max(as_of) as as_of, count(*) as row_count
+            from {spine}
+            where is_current
+            group by task
         ) as due on statuses.task = due.task
         order by tasks.task
         """

@@ -1,4 +1,4 @@
-"""A throwaway copy of a project's database, in which dbt can rebuild tables without touching the real ones."""
+"""A throwaway copy of a project's database, where dbt can rebuild without touching the real tables."""
 
 import json
 import os
