@@ -1,6 +1,5 @@
 {# `dbt run-operation landmark_check`: reads the inputs as a build would, says what it finds, and stores nothing. #}
 {% macro landmark_check() %}
-    {% do landmark.check_vars() %}
     {% set lines = ['', 'Read'] %}
     {% set typed = {} %}
     {% for input in landmark.input_contracts() %}

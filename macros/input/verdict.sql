@@ -1,6 +1,5 @@
 {# Stops the build on the first problem with the inputs, and otherwise says what the user should know. #}
 {% macro enforce_verdict(profile, clock) %}
-    {% do landmark.check_vars() %}
     {% if landmark.is_reading_inputs() and not flags.EMPTY %}
         {% set verdict = landmark.judge_inputs(profile, clock) %}
         {% do landmark.fail(verdict.problems[0]) if verdict.problems %}

@@ -5,11 +5,19 @@ with profile as (
 ),
 
 sources as (
-    select distinct input, source_no, source from profile
+    select distinct
+        input,
+        source_no,
+        source
+    from profile
 ),
 
 stray_days as (
-    select distinct input, event_day, reason from profile
+    select distinct
+        input,
+        event_day,
+        reason
+    from profile
     where reason = 'stray event_time'
 ),
 
@@ -23,7 +31,10 @@ input_rows as (
         {{ contract.time }} as happened_at,
         {{ contract.arrival }} as arrived_at,
         coalesce(source_row, concat_ws(
-            ', '{% for name in contract.columns %}, '{{ name }}=' || cast({{ name }} as string){% endfor %}
+            ', '
+            {%- for name in contract.columns %},
+            '{{ name }}=' || cast({{ name }} as string)
+            {%- endfor %}
         )) as source_row
     from {{ ref('landmark__typed_' ~ input) }}
     {{ 'union all' if not loop.last }}

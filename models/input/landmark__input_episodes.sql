@@ -1,5 +1,6 @@
 {%- set typed = ref('landmark__typed_episodes') -%}
-{%- set own = landmark.input_contracts().episodes.columns | list + ['source_no', 'is_availability_assumed', 'exclusion_reason', 'source_row'] -%}
+{%- set own = landmark.input_contracts().episodes.columns | list
+    + ['source_no', 'is_availability_assumed', 'exclusion_reason', 'source_row'] -%}
 {%- set fields = adapter.get_columns_in_relation(typed) | map(attribute='name') | reject('in', own) | list -%}
 
 with usable as (
@@ -10,7 +11,11 @@ starts as (
     select * from usable
     qualify row_number() over (
         partition by customer_id, episode_id
-        order by available_at, started_at, episode_type{% for name in fields %}, {{ landmark.quote_name(name) }}{% endfor %}
+        order by
+            available_at, started_at, episode_type
+            {%- for name in fields %},
+            {{ landmark.quote_name(name) }}
+            {%- endfor %}
     ) = 1
 ),
 
