@@ -6,6 +6,9 @@
     {% elif declared is not mapping %}
         {% do landmark.fail('landmark_campaigns must map names to campaigns, such as {offer: {task: purchase_7d, top: 100} }.') %}
     {% endif %}
+    {% if landmark.check_number(landmark.setting('max_uplift_customers'), 'landmark_max_uplift_customers') < 1000 %}
+        {% do landmark.fail('landmark_max_uplift_customers is too few to learn from. Give 1000 or more.') %}
+    {% endif %}
     {% set campaigns = [] %}
     {% for name, campaign in declared.items() %}
         {% do campaigns.append(dict(landmark.read_campaign(name | string, campaign), priority=loop.index)) %}

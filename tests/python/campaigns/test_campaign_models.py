@@ -146,6 +146,8 @@ def build(warehouse, now, *flags, known=None, is_reversed=False, dataset="main",
                 "data_type": ["number", "text"],
                 "description": "",
                 "family": "custom",
+                "is_declared": False,
+                "definition": "",
                 "relation": "landmark__features",
             }
         ),
@@ -326,3 +328,8 @@ def test_a_bad_declaration_is_refused_by_name(warehouse, campaign, message):
     outcome = warehouse.dbt("run", "--select", "landmark__campaigns", campaigns={"offer": campaign})
     assert not outcome.success
     assert message in outcome.log
+
+
+def test_assignments_wait_for_the_gate_and_results_do_not(warehouse):
+    gated = warehouse.dbt("compile", "--select", "landmark__gate+,path:models/campaigns").statuses
+    assert set(gated) == {"landmark__assignment_log", "landmark__audiences"}
