@@ -1,4 +1,4 @@
--- depends_on: {{ ref('landmark__gate') }}
+-- depends_on: {{ ref('landmark__scores') }}
 {{ landmark.state_config() }}
 
 with assignments as (
