@@ -9,7 +9,7 @@
 
 {% macro travelling_models() %}
     {{ return([
-        'landmark__links', 'landmark__events', 'landmark__attributes', 'landmark__lines',
+        'landmark__links', 'landmark__event_versions', 'landmark__events', 'landmark__attributes', 'landmark__lines',
         'landmark__memberships', 'landmark__spine', 'landmark__facts', 'landmark__features', 'landmark__episode_features',
         'landmark__outcome_events', 'landmark__returns', 'landmark__label_windows', 'landmark__outcomes',
         'landmark__label_versions', 'landmark__labels',

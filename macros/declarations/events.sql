@@ -105,6 +105,19 @@
 {% endmacro %}
 
 
+{# The columns that an event keeps from the input layer, beside its customer. #}
+{% macro event_fields() %}
+    {% set fields = [
+        'source_no', 'event_id', 'event_type', 'event_time', 'available_at', 'visitor_id', 'episode_id', 'order_id', 'item_id',
+        'category', 'campaign_id', 'quantity', 'value',
+    ] %}
+    {% for name in landmark.named_event_columns() %}
+        {% do fields.append(adapter.quote(name)) %}
+    {% endfor %}
+    {{ return(fields) }}
+{% endmacro %}
+
+
 {# Each event type that a declaration names, with where it does. #}
 {% macro named_event_types() %}
     {% set places = {} %}

@@ -10,20 +10,23 @@
 #}
 {% macro ledger(facts, snapshots, totals, period) %}
 
-{%- set entry_values = {
-    'count': 'sign',
-    'valued': 'case when amount is not null then sign end',
-    'sum': 'sign * amount',
-    'squares': 'sign * cast(amount as decimal(19, 4)) * amount',
+{#- Money adds as decimals and counts as doubles: both are exact. #}
+{%- set measures = {
+    'count': 'cast(count(*) as double)',
+    'valued': 'cast(count(amount) as double)',
+    'sum': 'cast(sum(amount) as decimal(28, 4))',
+    'squares': 'sum(cast(amount as decimal(19, 4)) * amount)',
 } %}
 {%- set extremes = {'latest': ('max', 'greatest'), 'earliest': ('min', 'least')} %}
-{%- set sums = totals | selectattr('stat', 'in', entry_values) | list %}
+{%- set sums = totals | selectattr('stat', 'in', measures) | list %}
 {%- set ages = totals | selectattr('stat', 'in', extremes) | list %}
 {%- set all_time = landmark.days(1000000) %}
-{%- set windows = {} %}
+{%- set stats = sums | map(attribute='stat') | unique | list %}
+{%- set windows, offsets = {}, [0] %}
 {%- for total in sums %}
     {%- set length_us = landmark.days(total.days) if total.days else all_time %}
     {%- do windows.update({total.name: {'stream_no': total.stream_no, 'length_us': length_us} }) %}
+    {%- do offsets.append(length_us % period.step_us) if total.days %}
 {%- endfor %}
 
 with windows as (
@@ -36,6 +39,7 @@ bounds as (
     from {{ snapshots }}
 ),
 
+-- All that entered before the first snapshot is one opening period.
 spans as (
     select
         facts.entity_id,
@@ -44,80 +48,95 @@ spans as (
         facts.amount,
         facts.event_us,
         facts.known_us,
-        {{ landmark.period_start('facts.enters_us', period) }} as enters_us,
-        {{ landmark.period_start('facts.leaves_us', period) }} as leaves_us,
+        greatest({{ landmark.period_start('facts.enters_us', period) }}, bounds.first_us - 1) as enters_us,
+        least(greatest({{ landmark.period_start('facts.leaves_us', period) }}, bounds.first_us - 1), bounds.last_us) as leaves_us,
         facts.leaves_us >= bounds.last_us as is_lasting
     from {{ facts }} as facts
     cross join bounds
-    where
-        facts.enters_us < facts.leaves_us
-        and facts.enters_us < bounds.last_us
-        and facts.leaves_us >= bounds.first_us
+    where facts.enters_us < facts.leaves_us and facts.enters_us < bounds.last_us
 ),
 
--- Of the facts that share a key and come and go together, the newest stays in a window longest.
-keyed_spans as (
-    select entity_id, stream_no, distinct_key, enters_us, leaves_us, max(event_us) as event_us, max(known_us) as known_us
-    from spans
-    where distinct_key is not null
-    group by entity_id, stream_no, distinct_key, enters_us, leaves_us
-),
-
-keyed_stays as (
+-- Facts that enter and leave every window together are one bundle. So are those of one key that enter and are
+-- replaced together, since the newest of them stays longest.
+bundles as (
     select
-        keyed_spans.*,
-        windows.length_us,
-        least(
-            keyed_spans.leaves_us, {{ landmark.period_start('keyed_spans.event_us + windows.length_us', period) }}
-        ) as exits_us
-    from keyed_spans
-    inner join windows on keyed_spans.stream_no = windows.stream_no
+        entity_id,
+        stream_no,
+        distinct_key,
+        enters_us,
+        leaves_us,
+        is_lasting,
+        {%- for stat in stats %}
+        {{ measures[stat] }} as {{ stat }}_entry,
+        {%- endfor %}
+        max(event_us) as latest_us,
+        min(event_us) as earliest_us,
+        max(known_us) as known_us
+    from spans
+    group by
+        entity_id, stream_no, distinct_key, enters_us, leaves_us, is_lasting,
+        -- The sum changes whenever the period of any window's exit does.
+        case
+            when distinct_key is null
+                then {% for offset in offsets | unique %}{{ '+ ' if not loop.first }}{{ landmark.period_start('event_us + ' ~ offset, period) }} {% endfor %}
+        end
 ),
 
--- A fact stands for its key only once all those that entered before it have left the window.
+-- A bundle leaves a window when it ages out or is replaced, but never before it entered.
+stays as (
+    select
+        bundles.*,
+        windows.length_us,
+        greatest(
+            bundles.enters_us,
+            least(bundles.leaves_us, {{ landmark.period_start('bundles.latest_us + windows.length_us', period) }})
+        ) as exits_us
+    from bundles
+    inner join windows on bundles.stream_no = windows.stream_no
+),
+
+-- It stands for its key only once all those that entered before it have left the window.
 distinct_stays as (
     select
         entity_id,
         stream_no,
         length_us,
-        known_us,
         exits_us,
         greatest(enters_us, max(exits_us) over (
             partition by entity_id, stream_no, length_us, distinct_key
-            order by enters_us, exits_us, known_us
+            order by enters_us, exits_us
             rows between unbounded preceding and 1 preceding
         )) as starts_us
-    from keyed_stays
-    where enters_us < exits_us
+    from stays
+    where distinct_key is not null and enters_us < exits_us
 ),
 
 entries as (
-    -- A fact enters all of its stream's windows at once (length 0) ...
+    -- A bundle enters all of its stream's windows at once (length 0) ...
     select
-        entity_id, stream_no, 0 as length_us, enters_us as entry_us, 1 as sign, amount, known_us,
-        case when is_lasting then event_us end as event_us
-    from spans
+        entity_id, stream_no, 0 as length_us, enters_us as entry_us,
+        {%- for stat in stats %}
+        case when distinct_key is null then {{ stat }}_entry end as {{ stat }}_entry,
+        {%- endfor %}
+        case when is_lasting then latest_us end as latest_us, case when is_lasting then earliest_us end as earliest_us, known_us
+    from bundles
+
+    union all
+
+    -- ... and is retracted from each in turn.
+    select
+        entity_id, stream_no, length_us, exits_us as entry_us,
+        {%- for stat in stats %} -{{ stat }}_entry as {{ stat }}_entry,{% endfor %}
+        null as latest_us, null as earliest_us, null as known_us
+    from stays
     where distinct_key is null
 
     union all
 
-    -- ... and is retracted from each when it ages out or is replaced, but never before it entered.
     select
-        spans.entity_id, spans.stream_no, windows.length_us,
-        greatest(
-            spans.enters_us,
-            least(spans.leaves_us, {{ landmark.period_start('spans.event_us + windows.length_us', period) }})
-        ) as entry_us,
-        -1 as sign, spans.amount, null as known_us, null as event_us
-    from spans
-    inner join windows on spans.stream_no = windows.stream_no
-    where spans.distinct_key is null
-
-    union all
-
-    select
-        entity_id, stream_no, length_us, case when sign = 1 then starts_us else exits_us end as entry_us, sign,
-        null as amount, known_us, null as event_us
+        entity_id, stream_no, length_us, case when sign = 1 then starts_us else exits_us end as entry_us,
+        {%- for stat in stats %} {{ 'sign' if stat == 'count' else 'null' }} as {{ stat }}_entry,{% endfor %}
+        null as latest_us, null as earliest_us, null as known_us
     from distinct_stays
     cross join (values (1), (-1)) as signs (sign)
     where starts_us < exits_us
@@ -126,22 +145,23 @@ entries as (
 
     -- An empty entry (stream 0) gives every snapshot a row.
     select
-        entity_id, 0 as stream_no, 0 as length_us, as_of_us as entry_us, 0 as sign,
-        null as amount, null as known_us, null as event_us
+        entity_id, 0 as stream_no, 0 as length_us, as_of_us as entry_us,
+        {%- for stat in stats %} null as {{ stat }}_entry,{% endfor %}
+        null as latest_us, null as earliest_us, null as known_us
     from {{ snapshots }}
 ),
 
--- Each entry is booked on the period that it falls in; all before the first snapshot are one opening period.
+-- Where snapshots are irregular, a period runs from one of an entity's own snapshots to its next.
 booked as (
     select
         entries.*,
         {%- if period.is_regular %}
-        greatest(entries.entry_us, bounds.first_us - 1) as period_us
+        entry_us as period_us
         {%- else %}
         coalesce(
-            max(case when entries.stream_no = 0 then entries.entry_us end)
-                over (partition by entries.entity_id order by entries.entry_us, entries.stream_no rows unbounded preceding),
-            bounds.first_us - 1
+            max(case when stream_no = 0 then entry_us end)
+                over (partition by entity_id order by entry_us, stream_no rows unbounded preceding),
+            {{ -all_time }}
         ) as period_us
         {%- endif %}
     from entries
@@ -155,15 +175,11 @@ periods as (
         period_us,
         {%- for total in sums %}
         sum(
-            case
-                when stream_no = {{ total.stream_no }} and length_us in (0, {{ windows[total.name].length_us }})
-                    {#- Money adds as decimals and counts as doubles: both are exact. #}
-                    then {{ entry_values[total.stat] if total.stat in ['sum', 'squares'] else 'cast(' ~ entry_values[total.stat] ~ ' as double)' }}
-            end
+            case when stream_no = {{ total.stream_no }} and length_us in (0, {{ windows[total.name].length_us }}) then {{ total.stat }}_entry end
         ) as {{ total.name }},
         {%- endfor %}
         {%- for total in ages %}
-        {{ extremes[total.stat][0] }}(case when stream_no = {{ total.stream_no }} then event_us end) as {{ total.name }},
+        {{ extremes[total.stat][0] }}(case when stream_no = {{ total.stream_no }} then {{ total.stat }}_us end) as {{ total.name }},
         {%- endfor %}
         max(known_us) as known_us,
         min(stream_no) = 0 as is_snapshot
@@ -192,8 +208,8 @@ running as (
 
 -- A maximum cannot be retracted, so the few facts that are replaced later meet their snapshots directly.
 passing_spans as (
-    select entity_id, stream_no, enters_us, leaves_us, max(event_us) as latest_us, min(event_us) as earliest_us
-    from spans
+    select entity_id, stream_no, enters_us, leaves_us, max(latest_us) as latest_us, min(earliest_us) as earliest_us
+    from bundles
     where not is_lasting and stream_no in ({{ ages | map(attribute='stream_no') | unique | join(', ') }})
     group by entity_id, stream_no, enters_us, leaves_us
 ),

@@ -11,6 +11,7 @@ models:
       - &customer_id {name: customer_id, description: '{{ doc("landmark_customer_id") }}'}
       - &as_of {name: as_of, description: '{{ doc("landmark_as_of") }}'}
       - {name: feature_version, description: A hash of the features' definitions.}
+      - {name: input_fingerprint, description: "A hash of all that the snapshot was computed from, by which a build knows to keep it."}
       - &available {name: feature_max_available_at, description: The latest arrival that entered the row's features.}
   - name: landmark__episode_features
     description: The inputs that belong to one purchase line or episode. Its own fields, and its product's and category's history.

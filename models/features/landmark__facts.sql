@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='ephemeral') }}
 
 {% set streams = landmark.ledger_plan(landmark.customer_features()).streams %}
 {% set stream_types = [] %}
@@ -41,7 +41,7 @@ selected as (
     from {{ ref('landmark__events') }} as events
     inner join streams on events.event_type = streams.event_type
     where
-        true
+        {{ landmark.in_batch('events.customer_id') }}
         {%- for stream in streams if stream.where %}
         and (streams.stream_no != {{ stream.stream_no }} or {{ landmark.selects(stream) }})
         {%- endfor %}

@@ -1,4 +1,5 @@
--- depends_on: {{ ref('landmark__feature_catalog') }}
+{{ config(materialized='landmark_snapshots') }}
+-- depends_on: {{ ref('landmark__feature_catalog') }}, {{ ref('landmark__events') }}
 {% set features = landmark.customer_features() %}
 {% set plan = landmark.ledger_plan(features) %}
 {% set dimensions = features | selectattr('attribute', 'defined') | list %}
@@ -10,6 +11,7 @@ with snapshots as (
         customer_id as entity_id,
         {{ landmark.micros('as_of') }} as as_of_us
     from {{ ref('landmark__spine') }}
+    where {{ landmark.in_batch('customer_id') }} and {{ landmark.is_pending('as_of') }}
 ),
 
 totals as (

@@ -1,6 +1,8 @@
 models:
   - name: landmark__arrivals
     description: The first version of every event, and each episode's start and end, by feed.
+  - name: landmark__arrival_hours
+    description: Arrivals counted by feed, the day they happened, the hour they arrived and their delay.
   - name: landmark__feed_days
     description: How many rows each feed has for each day, and when the first of them arrived.
   - name: landmark__task_feeds

@@ -1,8 +1,8 @@
 select
     feed,
     is_episode,
-    {{ landmark.from_micros(landmark.floor_micros(landmark.micros('event_time'), landmark.days())) }} as event_day,
-    count(*) as row_count,
-    min(available_at) as first_available_at
-from {{ ref('landmark__arrivals') }}
-group by 1, 2, 3
+    event_day,
+    cast(sum(row_count) as bigint) as row_count,
+    min(first_available_at) as first_available_at
+from {{ ref('landmark__arrival_hours') }}
+group by feed, is_episode, event_day

@@ -37,11 +37,11 @@ gaps as (
 volumes as (
     select
         feed,
-        cast(floor({{ landmark.micros('event_time') }} / {{ day }}) as int) as day_no,
-        {{ landmark.next_hour('available_at') }} as arrived_by,
-        count(*) as row_count,
-        max(event_time) as last_event_at
-    from {{ ref('landmark__arrivals') }}
+        cast({{ landmark.micros('event_day') }} / {{ day }} as int) as day_no,
+        arrived_by,
+        sum(row_count) as row_count,
+        max(newest_at) as last_event_at
+    from {{ ref('landmark__arrival_hours') }}
     group by 1, 2, 3
 ),
 

@@ -18,28 +18,17 @@ first_stated as (
     group by feed
 ),
 
--- Feeds are looked at on the hour.
-arrivals as (
-    select
-        feed,
-        event_time,
-        {{ landmark.next_hour('available_at') }} as recorded_at,
-        {{ landmark.micros('available_at') }} - {{ landmark.micros('event_time') }} as delay_us
-    from {{ ref('landmark__arrivals') }}
-    where feed in (select task_feeds.feed from {{ ref('landmark__task_feeds') }} as task_feeds)
-),
-
--- Delays are counted in bands, four to each doubling, so that a percentile can be kept running.
 hourly_bands as (
     select
         feed,
-        recorded_at,
-        ceil(4 * log2(1 + delay_us / 60000000)) as band,
-        count(*) as row_count,
+        arrived_by as recorded_at,
+        band,
+        sum(row_count) as row_count,
         max(delay_us) as delay_us,
-        max(event_time) as newest_at
-    from arrivals
-    group by 1, 2, 3
+        max(newest_at) as newest_at
+    from {{ ref('landmark__arrival_hours') }}
+    where feed in (select task_feeds.feed from {{ ref('landmark__task_feeds') }} as task_feeds)
+    group by feed, arrived_by, band
 ),
 
 hours as (

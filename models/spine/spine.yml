@@ -5,6 +5,8 @@ models:
     description: Which customer a visitor is known to be, in `[known_from, known_until)`.
   - name: landmark__contacts
     description: Earlier builds' campaign assignments, as `contact` and `holdout` events.
+  - name: landmark__event_versions
+    description: The part of `landmark__events` that a correction or a visitor's link can replace.
   - name: landmark__events
     description: >
       Each version of each event, for each customer it has belonged to. A snapshot sees a row where

@@ -1,6 +1,6 @@
 unit_tests:
   - name: landmark__a_version_holds_until_the_next_arrives
-    model: landmark__events
+    model: landmark__event_versions
     config: &demo_only
       enabled: "{{ (project_name == 'landmark' and not var('landmark_events', none)) | as_bool }}"
     given:
@@ -12,7 +12,6 @@ unit_tests:
           - {source_no: 1, visitor_id: v, available_at: "2024-03-01", value: 1}
       - input: ref('landmark__links')
         rows: [{visitor_id: v, customer_id: a, known_from: "2024-03-11", known_until: "9000-01-01"}]
-      - {input: ref('landmark__contacts'), rows: []}
     expect:
       rows:
         - {customer_id: a, value: 50, known_from: "2024-03-08", known_until: "2024-03-13"}
