@@ -13,6 +13,7 @@ _SPAN_SECONDS = int((END - START).total_seconds())
 def _write(path: Path, select: str) -> Path:
     if not path.exists():
         with duckdb.connect() as connection:
+            connection.execute("set enable_progress_bar = false")
             connection.execute("create macro draw(n, salt) as (hash(n * 16 + salt) % 1000003) / 1000003")
             connection.sql(select).write_parquet(str(path))
     return path

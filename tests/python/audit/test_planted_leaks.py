@@ -95,7 +95,9 @@ def test_an_honest_model_passes_and_feeds_the_features(audited):
 
 def test_a_leak_stops_only_the_tasks_that_use_it(audited):
     assert set(audited.query("select task from landmark__scores").task) == {"built_in_only"}
-    failed = audited.query("select task, check_name from landmark__audit where not is_passed order by check_no")
+    failed = audited.query(
+        "select task, check_name from landmark__audit where not is_passed order by check_no"
+    )
     assert failed.values.tolist() == [["order_28d", "as_of_features"], ["order_28d", "leakage_tests"]]
 
 
@@ -119,7 +121,11 @@ def test_faults_in_the_engine_fail_their_tests_before_anything_is_trained(tmp_pa
     }
     warehouse = shop(tmp_path, {}, tasks=TASKS | {"returns": returns})
     for file, right, wrong in [
-        ("macros/features/ledger.sql", "period_us rows between unbounded preceding and 1 preceding", "period_us"),
+        (
+            "macros/features/ledger.sql",
+            "period_us rows between unbounded preceding and 1 preceding",
+            "period_us",
+        ),
         ("models/labels/landmark__label_versions.sql", "where windows.matured_at is not null", ""),
         ("models/labels/landmark__labels.sql", "from joined", "from joined, (values (1), (2)) as twice"),
     ]:
