@@ -19,6 +19,7 @@ def model(dbt, session):
         "splits": dbt.ref("landmark__splits"),
         "studies": dbt.ref("landmark__studies"),
         "alerts": dbt.ref("landmark__alerts"),
+        "audit": dbt.ref("landmark__audit"),
         "drift": dbt.ref("landmark__drift"),
         "runs": dbt.ref("landmark__runs"),
         "exclusions": dbt.ref("landmark__exclusions"),
