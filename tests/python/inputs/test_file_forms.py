@@ -50,6 +50,8 @@ FORMS = {
     "header in any case": with_header(" Customer ID ,EventType,EVENT_TIME,Category,Value"),
     "quoted header": with_header('"customer_id","event_type","event_time","category","value","a, b"'),
     "no header": (with_header("").lstrip(), {"csv": {"names": HEADER}}),
+    "stated layout": ("customer_id~value\n" + csv("~"), {"csv": {"skip": 1, "delim": "~"}}),
+    "ignored column": (csv(available_at="never"), {"columns": {"available_at": None}}),
     "padded types": csv(event_type=[" Purchase", "PURCHASE ", "purchase"]),
     "ids saved as floats": csv(customer_id=["12345.0", " 7.00", "12345"]),
     "thousands and currency": csv(value=["$1,234.50", "$20", "0.25"]),

@@ -118,3 +118,12 @@ def test_a_refused_input_leaves_stored_results_as_they_were(demo, tmp_path):
         stored = demo.query(f"from {table} order by all")
         assert len(stored) > 0
         assert warehouse.query(f"from {table} order by all").equals(stored)
+
+
+def test_a_backfill_with_a_live_history_after_it_only_warns(warehouse):
+    happened = pd.Series(pd.date_range("2022-03-01", "2024-06-01", freq="W"))
+    rows = {"customer_id": "A", "event_type": "purchase", "event_time": happened}
+    warehouse.write("events", rows | {"available_at": happened.clip(lower=pd.Timestamp("2024-03-11"))})
+    outcome = warehouse.dbt("run", "--select", "+landmark__input_summary")
+    assert outcome.success, outcome.log
+    assert "looks backfilled" in outcome.log
