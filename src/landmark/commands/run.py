@@ -100,5 +100,5 @@ def _alert(subject: str, message: str) -> webhook.Alert:
         "severity": "error",
         "subject": subject,
         "message": re.sub(r"\x1b\[[\d;]*m", "", message).strip()[-1_500:],
-        "remedy": "The build did not finish. Fix the cause (see logs/dbt.log) and run it again; stored results are safe.",
+        "remedy": "Mend the cause (see logs/dbt.log) and run the build again. Stored results are safe.",
     }

@@ -39,7 +39,8 @@ WEEK = timedelta(weeks=1)
 Row = dict[str, Any]
 
 _TASKS = """
-    select tasks.task, tasks.kind, tasks.definition, scored.newest_as_of, scored.customer_count, scored.row_count,
+    select tasks.task, tasks.kind, tasks.definition,
+        scored.newest_as_of, scored.customer_count, scored.row_count,
         models.model_json, models.reference, models.cutoff_at
     from {tasks} as tasks
     inner join (
@@ -72,8 +73,7 @@ def measure(warehouse: Warehouse) -> Iterator[Row]:
     inputs = Inputs(warehouse)
     first_days = {row["feed"]: row["first_day"] for row in warehouse.rows(_FIRST_DAYS)}
     for task in warehouse.rows(_TASKS):
-        families = json.loads(task["definition"])["families"]
-        features = [row for row in inputs.catalog.values() if not families or row["family"] in families]
+        features = _features_of(json.loads(task["definition"]), inputs)
         first_week = _first_reference_week(task)
         current, *earlier = _sample_weeks(warehouse, inputs, task, first_week, features)
         reference_end = task["newest_as_of"] - first_week * WEEK
@@ -97,6 +97,17 @@ def measure(warehouse: Warehouse) -> Iterator[Row]:
             yield {"task": task["task"], **vars(verdict)}
 
 
+def _features_of(definition: Row, inputs: Inputs) -> list[Row]:
+    families = definition["families"]
+    has_episodes = definition["decided"] != "grid" or definition["population"].get("episode")
+    return [
+        feature
+        for feature in inputs.catalog.values()
+        if (not families or feature["family"] in families)
+        and (has_episodes or feature["relation"] == "landmark__features")
+    ]
+
+
 def _first_day(feature: Row, first_days: dict[str, datetime]) -> datetime:
     """When the event types behind a feature began or, if it names none, any events."""
     own = [first_days[feed] for feed in feature["source"].split(", ") if feed in first_days]
@@ -106,8 +117,8 @@ def _first_day(feature: Row, first_days: dict[str, datetime]) -> datetime:
 def _is_steady(feature: Row, history_days: int) -> bool:
     """Whether a feature should look alike from week to week.
 
-    Tenure, recency and all-time totals grow, as does a window that the history has not filled yet. Dates draw near, and actions
-    follow the business's own calendar.
+    Tenure, recency and all-time totals grow, as does a window that the history has not filled yet. Dates draw
+    near, and actions follow the business's own calendar.
     """
     if feature["family"] == "actions":
         return False

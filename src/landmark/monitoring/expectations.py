@@ -38,9 +38,10 @@ def validate(frame: pd.DataFrame, declarations: Sequence[Declaration]) -> list[d
             is_passed, detail = bool(outcome.success), _describe(outcome)
         except (gx.exceptions.GreatExpectationsError, TypeError, ValueError) as error:
             is_passed, detail = False, _cannot_run(str(error))
+        spelled = ", ".join(f"{key}={value}" for key, value in sorted(arguments.items()))
         results.append(
             {
-                "expectation": f"{declaration['type']}({', '.join(f'{k}={v}' for k, v in sorted(arguments.items()))})",
+                "expectation": f"{declaration['type']}({spelled})",
                 "severity": declaration.get("severity", "warning"),
                 "is_passed": is_passed,
                 "detail": detail,

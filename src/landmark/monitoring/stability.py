@@ -45,7 +45,7 @@ def assess(current: pd.Series, earlier: Iterable[pd.Series], *, compare_values: 
 def assess_scores(current: pd.Series, earlier: list[pd.Series], *, is_probability: bool) -> Verdict:
     """As `assess`, but the scores must also have moved by enough to matter.
 
-    Trees give clumps of nearly equal scores, and the slightest ageing carries a whole clump into the next bin.
+    Trees give clumps of nearly equal scores, and slight ageing carries a whole clump into the next bin.
     """
     verdict = assess(current, earlier)
     if verdict.status != "drifted":

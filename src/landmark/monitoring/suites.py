@@ -24,9 +24,9 @@ SCHEMA = pa.schema(
 
 # The newest rows of each relation; a hash of the customer settles which of equally new ones.
 SAMPLES = {
-    "events": "select * from {events} as events order by available_at desc, md5(customer_id), event_time, event_id",
-    "attributes": "select * from {attributes} as attributes order by available_at desc, md5(customer_id), attribute",
-    "episodes": "select * from {episodes} as episodes order by available_at desc, md5(customer_id), episode_id",
+    "events": "select * from {events} order by available_at desc, md5(customer_id), event_time, event_id",
+    "attributes": "select * from {attributes} order by available_at desc, md5(customer_id), attribute",
+    "episodes": "select * from {episodes} order by available_at desc, md5(customer_id), episode_id",
     "features": """
         select features.*
         from {features} as features
@@ -35,7 +35,8 @@ SAMPLES = {
         order by features.as_of desc, md5(features.customer_id)
     """,
     "scores": """
-        select task, customer_id, episode_id, as_of, score, tier, days_until, expected_value, survival_days, eligible
+        select task, customer_id, episode_id, as_of, eligible,
+            score, tier, days_until, expected_value, survival_days
         from {scores} as scores
         where task = $task
         order by as_of desc, md5(customer_id), episode_id

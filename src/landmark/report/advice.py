@@ -33,13 +33,17 @@ def advise(task: Task, alerts: list[Row]) -> Advice:
     if skill and (skill["value"] if skill["lower"] is None else skill["lower"]) <= chance:
         rival = "chance" if task.is_binary else "a constant"
         return Advice("stop", f"On the test period these scores did not clearly beat {rival}.")
+    if any(row["is_ranking_off"] and row["roc_auc"] <= 0.5 for row in task.outcomes):
+        return Advice(
+            "stop", "The last published scores ranked the outcomes that followed no better than chance."
+        )
     if task.status == "quarantined":
         return Advice("care", "The newest model failed its audit, so an older one made these scores.")
     if skill is None:
         return Advice("care", "The test period has no outcomes yet, so nothing vouches for these scores.")
     if count := sum(_may_affect(alert, task) for alert in alerts):
         subject = "1 open alert" if count == 1 else f"{count} open alerts"
-        return Advice("care", f"The scores did well in their test, but {subject} may affect them.")
+        return Advice("care", f"The scores passed their test, but {subject} may affect them.")
     if task.needs_new_holdout:
         return Advice(
             "care", "The task was changed after its test period was seen, so its figures may flatter it."
@@ -60,7 +64,7 @@ def _may_affect(alert: Row, task: Task) -> bool:
 def _contrast(task: Task) -> str:
     outcomes = [row["actual"] for row in task.lift if row["model"] == task.predictor]
     if not outcomes or None in outcomes:
-        return "The scores did well in their test."
+        return "The scores passed their test."
     top, bottom = outcomes[0], outcomes[-1]
     if task.is_binary:
         return (

@@ -136,8 +136,8 @@ def _backtest(axes: Axes, task: Task, rows: list[Row]) -> None:
         origins = dates.date2num([point["origin_at"] for point in points])
         axes.plot(origins, [point["value"] for point in points], marker="o", **_line(model, task))
         if model == task.predictor and all(point["lower"] is not None for point in points):
-            bounds = ([point[key] for point in points] for key in ("lower", "upper"))
-            axes.vlines(origins, *bounds, color=model_style(model)[1], alpha=0.25, linewidth=5)
+            lower, upper = ([point[key] for point in points] for key in ("lower", "upper"))
+            axes.vlines(origins, lower, upper, color=model_style(model)[1], alpha=0.25, linewidth=5)
     axes.set(xlabel="Training cut-off", ylabel="ROC-AUC" if task.is_binary else "RMSE")
     axes.margins(x=0.15)
     axes.yaxis.set_major_locator(ticker.MaxNLocator(4, steps=[1, 2, 5, 10]))

@@ -16,7 +16,7 @@ _PER_TASK = {
     "backtest": "select * from {studies} as studies where study = 'backtest' order by origin_at",
     "splits": "select * from {splits} as splits where row_count > 0",
     "tiers": "select * from {tiers} as tiers where split = 'test' order by tier_rank",
-    "drivers": "select * from {importance} as importance where importance > 0 order by importance desc, feature",
+    "drivers": "select * from {importance} where importance > 0 order by importance desc, feature",
     "audit": "select * from {audit} as audit order by check_no",
     "drift": "select * from {drift} as drift order by psi / psi_limit desc nulls last, feature",
     "outcomes": "select * from {score_outcomes} as outcomes",

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from harness import ROOT, Warehouse
 
+from landmark.commands.run import GATE_TEST
 from landmark.report import charts
 
 START, HEALTHY, FAULTY = (pd.Timestamp(day) for day in ("2023-10-02", "2024-03-11", "2024-03-25"))
@@ -189,7 +190,7 @@ def test_an_empty_column_does_not_hide_drift_in_the_rest(faulty):
 
 
 def test_an_error_stops_publication_but_not_the_webhook_or_the_report(faulty):
-    assert faulty.outcome.statuses["landmark__has_no_error_alerts"] == "fail"
+    assert faulty.outcome.statuses[GATE_TEST] == "fail"
     assert faulty.outcome.statuses["landmark__exports"] == "skipped"
     assert faulty.published == HEALTHY
     assert len(faulty.sent) == len(faulty.alerts) and faulty.sent[0].startswith("ERROR in events")
@@ -217,7 +218,8 @@ def test_warnings_a_refusing_webhook_and_a_broken_report_do_not_stop_publication
     shop.query("update landmark__expectations set is_passed = true")
     shop.query("update landmark__task_status set status = 'quarantined', message = 'It leaks.'")
     shop.query(
-        "insert into landmark__campaign_rules by name select 'spring' as campaign_id, 'consnet' as subject, false as is_in_data"
+        "insert into landmark__campaign_rules (campaign_id, subject, is_in_data)"
+        " values ('spring', 'consnet', false)"
     )
     monkeypatch.setattr(charts, "draw", lambda task: 1 / 0)
     receiver.status = 500

@@ -55,3 +55,12 @@ def test_a_failure_is_sent_once_and_again_after_a_good_build(project, receiver, 
         assert landmark_run(project) == exit_code
         counts.append(len(receiver.take()))
     assert counts == [1, 0, 0, 1]
+
+
+def test_a_time_limit_ends_dbt_and_is_reported(project, receiver, monkeypatch):
+    slow_dbt = project / "dbt"
+    slow_dbt.write_text("#!/bin/sh\nsleep 1; kill -TERM $PPID; exec sleep 60")
+    slow_dbt.chmod(0o755)
+    monkeypatch.setattr(run.shutil, "which", lambda *_, **__: slow_dbt)
+    assert landmark_run(project) == 143
+    assert "killed by signal 15" in receiver.take()[0]

@@ -170,6 +170,7 @@ def test_the_demo_report_is_whole_and_needs_no_network(browser, demo, width):
         ({}, [alert("error", "another")], "stop", "not published"),
         ({"metrics": metrics(roc_auc=0.51)}, [], "stop", "chance"),
         ({"metrics": metrics(roc_auc=0.8, ece=0.1)}, [], "care", "10 points"),
+        ({"outcomes": [{"is_ranking_off": True, "roc_auc": 0.45}]}, [alert()], "stop", "published scores"),
         ({"metrics": []}, [], "care", "no outcomes yet"),
         ({"needs_new_holdout": True}, [], "care", "flatter"),
         ({"status": "quarantined"}, [], "care", "older"),
