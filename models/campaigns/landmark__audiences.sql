@@ -8,11 +8,11 @@ with assignments as (
 -- The current round, less anyone who has withdrawn consent or been suppressed since it was drawn.
 audiences as (
     select
-        campaign_id,
-        task,
-        customer_id,
-        episode_id,
-        as_of,
+        assignments.campaign_id,
+        assignments.task,
+        assignments.customer_id,
+        assignments.episode_id,
+        assignments.as_of,
         assignments.arm,
         assignments.score,
         assignments.uplift,
@@ -21,7 +21,14 @@ audiences as (
         assignments.assigned_at,
         assignments.run_id
     from assignments
-    inner join {{ ref('landmark__campaign_candidates') }} using (campaign_id, task, customer_id, episode_id, as_of, round_at)
+    inner join {{ ref('landmark__campaign_candidates') }} as candidates
+        on
+            assignments.campaign_id = candidates.campaign_id
+            and assignments.task = candidates.task
+            and assignments.customer_id = candidates.customer_id
+            and assignments.episode_id = candidates.episode_id
+            and assignments.as_of = candidates.as_of
+            and assignments.round_at = candidates.round_at
 )
 
 select * from audiences

@@ -9,7 +9,10 @@ rules as (
 -- A mistyped suppression would suppress nobody, so a rule about something that the data lacks stops its campaign.
 campaigns as (
     select * from {{ ref('landmark__campaigns') }}
-    where campaign_id not in (select rules.campaign_id from rules where not rules.is_in_data)
+    where campaign_id not in (
+        select rules.campaign_id from rules
+        where not rules.is_in_data
+    )
 ),
 
 -- Consent is read at the moment of the build, which may be days after the snapshot.

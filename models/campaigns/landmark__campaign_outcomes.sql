@@ -7,16 +7,21 @@ with entries as (
 outcomes as (
     select
         entries.campaign_id,
-        task,
-        customer_id,
-        episode_id,
-        as_of,
+        entries.task,
+        entries.customer_id,
+        entries.episode_id,
+        entries.as_of,
         entries.arm,
         entries.holdout_share,
         entries.score,
         labels.label
     from entries
-    left join {{ ref('landmark__labels') }} as labels using (task, customer_id, episode_id, as_of)
+    left join {{ ref('landmark__labels') }} as labels
+        on
+            entries.task = labels.task
+            and entries.customer_id = labels.customer_id
+            and entries.episode_id = labels.episode_id
+            and entries.as_of = labels.as_of
     where not coalesce(labels.is_indeterminate, false)
 )
 

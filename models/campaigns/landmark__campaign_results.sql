@@ -16,7 +16,7 @@ banded as (
     union all
     select
         *,
-        ntile(3) over (partition by campaign_id, task order by score desc, customer_id) as band_no
+        ntile(3) over (partition by campaign_id, task order by score desc, customer_id asc) as band_no
     from outcomes
     where label is not null
 ),

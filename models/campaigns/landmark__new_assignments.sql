@@ -102,7 +102,7 @@ best_offers as (
         *,
         case ranked_by when 'score' then score when 'uplift' then uplift else lot end as merit
     from offers
-    qualify row_number() over (partition by campaign_id, customer_id order by merit desc, as_of desc, episode_id) = 1
+    qualify row_number() over (partition by campaign_id, customer_id order by merit desc, as_of desc, episode_id asc) = 1
 ),
 
 -- Campaigns draw in turn, since each one's contacts count towards the caps of those after it.
@@ -129,10 +129,10 @@ drawn_0 as (
             )
         -- The budget looks only at those ranked higher, so that nobody's own arm decides whether they are drawn.
         qualify
-            coalesce(row_number() over (order by merit desc, lot) <= max_customers, true)
+            coalesce(row_number() over (order by merit desc, lot asc) <= max_customers, true)
             and coalesce(
                 count(*) filter (where arm = 'treatment') over (
-                    order by merit desc, lot rows between unbounded preceding and 1 preceding
+                    order by merit desc, lot asc rows between unbounded preceding and 1 preceding
                 ) < max_contacts,
                 true
             )

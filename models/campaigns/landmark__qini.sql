@@ -7,10 +7,10 @@ with points as (
 
 qini as (
     select
-        campaign_id,
-        curve_point.targeted_share,
-        curve_point.uplift_gain,
-        curve_point.random_gain
+        points.campaign_id,
+        points.curve_point.targeted_share,
+        points.curve_point.uplift_gain,
+        points.curve_point.random_gain
     from points
 )
 
