@@ -2,7 +2,7 @@
 {% macro travelling_inputs() %}
     {{ return([
         'landmark__clock', 'landmark__input_events', 'landmark__input_attributes', 'landmark__input_episodes',
-        'landmark__input_identities', 'landmark__contacts', 'landmark__calendar',
+        'landmark__input_identities', 'landmark__contacts', 'landmark__calendar', 'landmark__task_watermarks',
     ]) }}
 {% endmacro %}
 

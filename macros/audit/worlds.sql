@@ -161,12 +161,28 @@
     {% endset %}
 
     {% set calendar %}
-        select * from {{ ref('landmark__calendar') }} {% if not is_altered %} where as_of <= {{ at }} {% endif %}
+        select task, as_of, is_on_grid, is_current from {{ ref('landmark__calendar') }}
+        {%- if is_altered %}
+        union all
+        select task, {{ landmark.add_days('as_of', 7) }}, false, false from {{ ref('landmark__calendar') }} where is_current
+        {%- else %}
+        where as_of <= {{ at }}
+        {%- endif %}
+    {% endset %}
+
+    {# In the altered world every label matures just after the cut-off. #}
+    {% set watermarks %}
+        select task, recorded_at, complete_through from {{ ref('landmark__task_watermarks') }} where recorded_at <= {{ at }}
+        {%- if is_altered %}
+        union all
+        select task, {{ just_after }}, {{ landmark.end_of_time() }} from {{ ref('landmark__tasks') }}
+        {%- endif %}
     {% endset %}
 
     {{ return({
         'landmark__clock': clock,
         'landmark__calendar': calendar,
+        'landmark__task_watermarks': watermarks,
         'landmark__input_events': events,
         'landmark__input_attributes': attributes,
         'landmark__input_episodes': episodes,

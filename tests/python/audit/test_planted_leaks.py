@@ -51,6 +51,7 @@ def shop(folder, models, **settings):
         "customer_id": [f"c{n}" for n in random.integers(20, size=600)],
         "event_type": random.choice(["purchase", "return"], 600, p=[0.9, 0.1]),
         "event_time": times,
+        "available_at": times + pd.to_timedelta(random.choice([0, 2], 600, p=[0.9, 0.1]), unit="D"),
         "value": random.integers(1, 100, 600),
     }
     warehouse = Warehouse(
@@ -125,6 +126,11 @@ def test_faults_in_the_engine_fail_their_tests_before_anything_is_trained(tmp_pa
             "macros/features/ledger.sql",
             "period_us rows between unbounded preceding and 1 preceding",
             "period_us",
+        ),
+        (
+            "models/features/landmark__facts.sql",
+            "landmark.enters_us('events.event_time', 'events.known_from')",
+            "event_us",
         ),
         ("models/labels/landmark__label_versions.sql", "where windows.matured_at is not null", ""),
         ("models/labels/landmark__labels.sql", "from joined", "from joined, (values (1), (2)) as twice"),
