@@ -13,3 +13,5 @@ flags:
 models:
   landmark:
     +materialized: table
+    # For Spark, whose Python models would otherwise need Delta Lake.
+    +file_format: parquet

@@ -16,3 +16,13 @@ landmark:
         memory_limit: "{{ env_var('LANDMARK_MEMORY', '4GB') }}"
         storage_compatibility_version: v1.4.0
         TimeZone: UTC
+    spark:
+      type: sparksession
+      # A master, such as spark://host:7077, or a Spark Connect address, such as sc://host:15002.
+      address: "{{ env_var('LANDMARK_SPARK', 'local[*]') }}"
+      home: "{{ env_var('LANDMARK_HOME', 'warehouse') }}"
+      schema: main
+      threads: 1
+      server_side_parameters:
+        spark.driver.memory: "{{ env_var('LANDMARK_MEMORY', '4GB') }}"
+        spark.sql.shuffle.partitions: "{{ env_var('LANDMARK_SPARK_PARTITIONS', '8') }}"

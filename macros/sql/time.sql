@@ -10,11 +10,11 @@
 
 
 {% macro from_micros(micros) %}
-    {{ return(adapter.dispatch('from_micros', 'landmark')('cast(' ~ micros ~ ' as bigint)')) }}
+    {{ return(adapter.dispatch('from_micros', 'landmark')(micros)) }}
 {% endmacro %}
 
 {% macro default__from_micros(micros) -%}
-    make_timestamp({{ micros }})
+    make_timestamp(cast({{ micros }} as bigint))
 {%- endmacro %}
 
 

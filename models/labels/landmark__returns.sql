@@ -77,4 +77,6 @@ select
     known_until,
     false as is_matched
 from cancellations
-where customer_id = owner_id and return_no not in (select candidates.return_no from candidates)
+where
+    cancellations.customer_id = cancellations.owner_id
+    and not exists (select 1 from candidates where candidates.return_no = cancellations.return_no)

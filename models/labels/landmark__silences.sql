@@ -150,7 +150,7 @@ select
     -- A feed that stopped in the middle of a day was silent from about five usual waits after its last event.
     {{ landmark.from_micros(
         'least(abnormal.first_day_no * ' ~ day ~ ', '
-        ~ landmark.micros('abnormal.last_event_at') ~ ' + cast(5 * ' ~ day ~ ' / abnormal.usual_rows as bigint))'
+        ~ landmark.micros('abnormal.last_event_at') ~ ' + cast(round(5 * ' ~ day ~ ' / abnormal.usual_rows) as bigint))'
     ) }} as silent_from,
     {{ landmark.from_micros('abnormal.resumed_day_no * ' ~ day) }} as silent_until,
     abnormal.known_from,

@@ -24,7 +24,10 @@ versions as (
         available_at = first_value(available_at) over same_event as is_first_version
     from {{ ref('landmark__input_events') }} as arrivals
     inner join unsettled_ids using (source_no, event_id)
-    window same_event as (partition by source_no, event_id order by available_at, customer_id, {{ columns }})
+    window same_event as (
+        partition by source_no, event_id
+        order by available_at, customer_id nulls last, {{ landmark.event_fields() | join(' nulls last, ') }} nulls last
+    )
 
     union all
 

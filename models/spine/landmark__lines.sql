@@ -35,7 +35,9 @@ lines as (
         customer_id,
         line_name || coalesce('#' || cast(nullif(row_number() over (
             partition by task, customer_id, available_at, line_name
-            order by source_no, event_time, order_id, item_id, category, quantity, value
+            order by
+                source_no, event_time,
+                order_id nulls last, item_id nulls last, category nulls last, quantity nulls last, value nulls last
         ), 1) as string), '') as episode_id,
         available_at as as_of,
         event_type,

@@ -1,0 +1,3 @@
+from landmark import __version__ as version
+
+__all__ = ["version"]

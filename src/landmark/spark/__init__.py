@@ -1,0 +1,1 @@
+"""Landmark on Apache Spark. Only a Spark target imports this."""
