@@ -21,6 +21,7 @@ matured as (
         score_log.as_of,
         score_log.score,
         labels.label,
+        coalesce(treatments.is_treated, false) as is_treated,
         case when tasks.decided = 'grid' then 0 else 28 end as span_days,
         max(score_log.as_of) over (partition by score_log.task) as newest_as_of
     from score_log
@@ -34,16 +35,28 @@ matured as (
             and score_log.customer_id = labels.customer_id
             and score_log.episode_id = labels.episode_id
             and score_log.as_of = labels.as_of
+    left join {{ ref('landmark__treatments') }} as treatments
+        on
+            score_log.task = treatments.task
+            and score_log.customer_id = treatments.customer_id
+            and score_log.episode_id = treatments.episode_id
+            and score_log.as_of = treatments.as_of
     where score_log.is_first and labels.label is not null
 ),
 
+-- A campaign that works makes its customers beat their scores. They count only where nearly all are contacted.
 newest as (
+    select * from matured
+    where as_of >= {{ landmark.add_days('newest_as_of', '-span_days') }}
+    qualify not is_treated or avg(cast(is_treated as int)) over (partition by task) > 0.95
+),
+
+ranked as (
     select
         *,
         rank() over (partition by task order by score)
         + (count(*) over (partition by task, score) - 1) / 2.0 as score_rank
-    from matured
-    where as_of >= {{ landmark.add_days('newest_as_of', '-span_days') }}
+    from newest
 ),
 
 -- One customer's rows rise and fall together, so customers are the sample.
@@ -58,7 +71,7 @@ customers as (
         sum(label) as actual,
         sum(score * (1 - score)) as chance_variance,
         sum(score_rank * label) as positive_ranks
-    from newest
+    from ranked
     group by task, kind, customer_id
 ),
 

@@ -92,8 +92,8 @@ def measure(warehouse: Warehouse) -> Iterator[Row]:
                 **_unseen(warehouse, inputs, task, name),
             }
         if task["model_json"] and len(current):
-            scores, *earlier_scores = _scores(task["model_json"], [current, *earlier])
-            verdict = assess_scores(scores, earlier_scores, is_probability=task["kind"] == "binary")
+            scores = _scores(task["model_json"], [current, *earlier])
+            verdict = assess_scores(next(scores), scores, is_probability=task["kind"] == "binary")
             yield {"task": task["task"], **vars(verdict)}
 
 
@@ -151,12 +151,12 @@ def _sample_weeks(
     return [by_week.pop(0, sample[:0]), *by_week.values()]
 
 
-def _scores(model_json: str, weeks: list[pd.DataFrame]) -> list[pd.Series]:
+def _scores(model_json: str, weeks: list[pd.DataFrame]) -> Iterator[pd.Series]:
     """One model scores every week, so that retraining is not mistaken for drift."""
     from landmark.learning.model import Model
 
     scorer = Model.from_json(model_json).scorer
-    return [pd.Series(scorer.score(week, 0.0)) for week in weeks]
+    return (pd.Series(scorer.score(week, 0.0)) for week in weeks)
 
 
 def _unseen(warehouse: Warehouse, inputs: Inputs, task: Row, feature: str) -> Row:

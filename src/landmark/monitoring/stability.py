@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import tee
 
 import numpy as np
 import pandas as pd
@@ -42,16 +43,17 @@ def assess(current: pd.Series, earlier: Iterable[pd.Series], *, compare_values: 
     return change or Verdict("not_assessable")
 
 
-def assess_scores(current: pd.Series, earlier: list[pd.Series], *, is_probability: bool) -> Verdict:
+def assess_scores(current: pd.Series, earlier: Iterable[pd.Series], *, is_probability: bool) -> Verdict:
     """As `assess`, but the scores must also have moved by enough to matter.
 
     Trees give clumps of nearly equal scores, and slight ageing carries a whole clump into the next bin.
     """
+    earlier, again = tee(earlier)
     verdict = assess(current, earlier)
     if verdict.status != "drifted":
         return verdict
     shares = np.linspace(0.01, 0.99, 99)
-    for reference in earlier:
+    for reference in again:
         move = np.abs(np.quantile(current, shares) - np.quantile(reference, shares)).mean()
         size = reference.abs().mean()
         if move < MATERIAL_MOVE * (min(size, 1 - size) if is_probability else size):

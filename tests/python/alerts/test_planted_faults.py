@@ -232,6 +232,19 @@ def test_warnings_a_refusing_webhook_and_a_broken_report_do_not_stop_publication
         assert words in build.report
 
 
+@pytest.mark.parametrize(("contacted", "compared"), [(150, 250), (400, 400)])
+def test_contacted_customers_are_not_held_against_the_scores_unless_all_were(
+    shop, faulty, contacted, compared
+):
+    shop.query(
+        "create or replace table landmark__treatments as"
+        " select task, customer_id, episode_id, as_of, true as is_treated from landmark__spine"
+        f" where as_of = '{HEALTHY}' limit {contacted}"
+    )
+    assert shop.dbt("run", "--select", "landmark__score_outcomes").success
+    assert shop.query("select row_count from landmark__score_outcomes")["row_count"].item() == compared
+
+
 def test_a_backdated_build_sends_nothing(shop, faulty, receiver):
     shutil.rmtree(shop.home / "sent_alerts")
     shop.query("update landmark__this_run set is_backdated = true")
