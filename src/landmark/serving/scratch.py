@@ -48,7 +48,7 @@ class Scratch:
         """Run `models` and what they need, from Landmark's inputs on, with the given settings."""
         variables = {f"landmark_{name}": value for name, value in settings.items()}
         command = [
-            *(sys.executable, "-m", "dbt.cli.main", "--quiet", "run"),
+            *(sys.executable, "-m", "dbt.cli.main", "--quiet", "run", "--full-refresh"),
             *("--select", *(f"package:landmark+,+{model}" for model in models)),
             f"--vars={json.dumps(variables)}",
             f"--project-dir={self._project}",
