@@ -114,6 +114,13 @@ models:
 
   - name: landmark__tiers
     description: Conversion and lift of each tier.
+    data_tests:
+      - dbt_utils.accepted_range:
+          name: landmark__tier_shares_are_shares
+          arguments: {column_name: share, min_value: 0, max_value: 1}
+          config:
+            enabled: "{{ var('landmark_dbt_utils', false) | as_bool }}"
+            severity: warn
     config: *public
     columns:
       - *task

@@ -47,6 +47,14 @@ models:
 
   - name: landmark__test_scores
     description: The serving model's scores on its test period, from choices frozen before that period.
+    data_tests:
+      - dbt_utils.accepted_range:
+          name: landmark__test_scores_are_probabilities
+          arguments: {column_name: score, min_value: 0, max_value: 1}
+          config:
+            enabled: "{{ var('landmark_dbt_utils', false) | as_bool }}"
+            severity: warn
+            where: tier is not null
     config: *public
     columns:
       - *task

@@ -1,6 +1,13 @@
 models:
   - name: landmark__runs
     description: What each build read and ran, for every dataset. Append-only; a build dated before the last adds no row.
+    data_tests:
+      - dbt_utils.recency:
+          name: landmark__a_build_ran_lately
+          arguments: {field: run_started_at, datepart: day, interval: 8}
+          config:
+            enabled: "{{ var('landmark_dbt_utils', false) | as_bool }}"
+            severity: warn
     config:
       access: public
       contract: {enforced: true}

@@ -89,7 +89,9 @@ class Nights:
 
 def shop(now=20, customers=60, **options):
     data = task(customers=customers, now=week(now), **options)
-    return replace(data, catalog=data.catalog.query("feature in ('views_7d', 'country')"))
+    return replace(
+        data, catalog=data.catalog.query("feature in ('views_7d', 'country')").assign(is_declared=False)
+    )
 
 
 @pytest.fixture

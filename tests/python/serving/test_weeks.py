@@ -212,6 +212,9 @@ def test_the_exports_hold_the_tables_of_this_dataset_alone(warehouse, nights):
     exports = warehouse.home / "exports"
     scores = duckdb.read_parquet(str(exports / "landmark__scores.parquet")).order("customer_id").df()
     pd.testing.assert_frame_equal(scores, nights[WEEKS[-1]].scores)
+    for name in [*NOTED, "metrics", "test_scores", "audit"]:
+        exported = pd.read_parquet(exports / f"landmark__{name}.parquet")
+        assert len(exported) == len(warehouse.query(f"from landmark__{name}")), name
     assert set(pd.read_parquet(exports / "landmark__runs.parquet")["dataset"]) == {"main"}
     assert set(pd.read_parquet(exports / "state" / "landmark__runs.parquet")["dataset"]) == {"demo", "main"}
 
