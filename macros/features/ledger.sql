@@ -7,8 +7,9 @@
     totals     {name, stream_no, stat, days}. count, valued, sum and squares add up over `days` (none: all time);
                latest and earliest give an event's age in days.
     period     see `landmark.period()`.
+    has_keys   false if no fact has a distinct_key, which saves a pass.
 #}
-{% macro ledger(facts, snapshots, totals, period) %}
+{% macro ledger(facts, snapshots, totals, period, has_keys=true) %}
 
 {#- Money adds as decimals and counts as doubles: both are exact. #}
 {%- set measures = {
@@ -28,10 +29,14 @@
     {%- do windows.update({total.name: {'stream_no': total.stream_no, 'length_us': length_us} }) %}
     {%- do offsets.append(length_us % period.step_us) if total.days %}
 {%- endfor %}
+{%- set entering = [] %}
+{%- for stream_no in totals | map(attribute='stream_no') | unique %}
+    {%- do entering.append({'stream_no': stream_no, 'length_us': 0}) %}
+{%- endfor %}
 
 with windows as (
     select distinct *
-    from ({{ landmark.inline_rows({'stream_no': 'int', 'length_us': 'bigint'}, windows.values() | list) }}) as declared
+    from ({{ landmark.inline_rows({'stream_no': 'int', 'length_us': 'bigint'}, entering + windows.values() | list) }}) as declared
 ),
 
 bounds as (
@@ -80,22 +85,30 @@ bundles as (
             when distinct_key is null
                 then {% for offset in offsets | unique %}{{ '+ ' if not loop.first }}{{ landmark.period_start('event_us + ' ~ offset, period) }} {% endfor %}
         end
+    -- With each entity's rows together, the wide sums below stay in the processor's cache.
+    order by entity_id
 ),
 
--- A bundle leaves a window when it ages out or is replaced, but never before it entered.
-stays as (
+{%- set exits_us %}
+    greatest(bundles.enters_us, least(bundles.leaves_us, {{ landmark.period_start('bundles.latest_us + windows.length_us', period) }}))
+{%- endset %}
+
+{%- if has_keys %}
+
+keyed_stays as (
     select
-        bundles.*,
+        bundles.entity_id,
+        bundles.stream_no,
+        bundles.distinct_key,
+        bundles.enters_us,
         windows.length_us,
-        greatest(
-            bundles.enters_us,
-            least(bundles.leaves_us, {{ landmark.period_start('bundles.latest_us + windows.length_us', period) }})
-        ) as exits_us
+        {{ exits_us }} as exits_us
     from bundles
     inner join windows on bundles.stream_no = windows.stream_no
+    where bundles.distinct_key is not null and windows.length_us > 0
 ),
 
--- It stands for its key only once all those that entered before it have left the window.
+-- A bundle stands for its key only once all those that entered before it have left the window.
 distinct_stays as (
     select
         entity_id,
@@ -107,29 +120,33 @@ distinct_stays as (
             order by enters_us, exits_us
             rows between unbounded preceding and 1 preceding
         )) as starts_us
-    from stays
-    where distinct_key is not null and enters_us < exits_us
+    from keyed_stays
+    where enters_us < exits_us
 ),
+{%- endif %}
 
+-- A bundle enters all of its stream's windows at once (length 0). It is retracted from each when it ages out or
+-- is replaced, but never before it entered.
 entries as (
-    -- A bundle enters all of its stream's windows at once (length 0) ...
     select
-        entity_id, stream_no, 0 as length_us, enters_us as entry_us,
+        bundles.entity_id,
+        bundles.stream_no,
+        windows.length_us,
+        case when windows.length_us = 0 then bundles.enters_us else {{ exits_us }} end as entry_us,
         {%- for stat in stats %}
-        case when distinct_key is null then {{ stat }}_entry end as {{ stat }}_entry,
+        case
+            when windows.length_us > 0 then -bundles.{{ stat }}_entry
+            when bundles.distinct_key is null then bundles.{{ stat }}_entry
+        end as {{ stat }}_entry,
         {%- endfor %}
-        case when is_lasting then latest_us end as latest_us, case when is_lasting then earliest_us end as earliest_us, known_us
+        case when bundles.is_lasting then bundles.latest_us end as latest_us,
+        case when bundles.is_lasting then bundles.earliest_us end as earliest_us,
+        bundles.known_us
     from bundles
+    inner join windows on bundles.stream_no = windows.stream_no
+    where bundles.distinct_key is null or windows.length_us = 0
 
-    union all
-
-    -- ... and is retracted from each in turn.
-    select
-        entity_id, stream_no, length_us, exits_us as entry_us,
-        {%- for stat in stats %} -{{ stat }}_entry as {{ stat }}_entry,{% endfor %}
-        null as latest_us, null as earliest_us, null as known_us
-    from stays
-    where distinct_key is null
+    {%- if has_keys %}
 
     union all
 
@@ -140,6 +157,7 @@ entries as (
     from distinct_stays
     cross join (values (1), (-1)) as signs (sign)
     where starts_us < exits_us
+    {%- endif %}
 
     union all
 

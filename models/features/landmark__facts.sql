@@ -7,6 +7,7 @@
         {% do stream_types.append(dict(stream, event_type=type)) %}
     {% endfor %}
 {% endfor %}
+{% set units = streams | map(attribute='unit') | list %}
 {% set event_us = landmark.micros('events.event_time') %}
 {% set pause_us = landmark.days(landmark.setting('session_minutes') / 1440) %}
 
@@ -45,7 +46,8 @@ selected as (
         {%- for stream in streams if stream.where %}
         and (streams.stream_no != {{ stream.stream_no }} or {{ landmark.selects(stream) }})
         {%- endfor %}
-),
+)
+{%- if 'gap' in units %},
 
 -- A gap is recorded when an event becomes visible on a later day than all that were visible before it.
 steps as (
@@ -67,7 +69,9 @@ gaps as (
             {{ landmark.floor_micros('event_us', landmark.days()) }} - {{ landmark.floor_micros('previous_us', landmark.days()) }}
         ) / {{ landmark.days() }} as gap_days
     from steps
-),
+)
+{%- endif %}
+{%- if 'session' in units %},
 
 -- An event opens a session for as long as no other is visible in the pause before it.
 -- One that is never replaced ends that for good ...
@@ -112,6 +116,7 @@ interruptions as (
         opens_until_us as until_us
     from openers
 )
+{%- endif %}
 
 select
     entity_id,
@@ -124,6 +129,7 @@ select
     leaves_us
 from selected
 where unit in ('event', 'order', 'day', 'week', 'value') and (unit != 'value' or distinct_key is not null)
+{%- if 'gap' in units %}
 
 union all
 
@@ -138,6 +144,8 @@ select
     {{ landmark.leaves_us(landmark.end_of_time()) }} as leaves_us
 from gaps
 where gap_days > 0
+{%- endif %}
+{%- if 'session' in units %}
 
 union all
 
@@ -155,3 +163,4 @@ select
     )) as enters_us,
     from_us as leaves_us
 from interruptions
+{%- endif %}

@@ -2,6 +2,7 @@
 -- depends_on: {{ ref('landmark__feature_catalog') }}, {{ ref('landmark__events') }}
 {% set features = landmark.customer_features() %}
 {% set plan = landmark.ledger_plan(features) %}
+{% set has_keys = plan.streams | rejectattr('unit', 'in', ['event', 'gap']) | list %}
 {% set dimensions = features | selectattr('attribute', 'defined') | list %}
 {% set telemetry = features | selectattr('family', 'eq', 'usage') | selectattr('agg', 'defined') | selectattr('days') | list %}
 {% set own_models = landmark.feature_models() | rejectattr('is_per_episode') | list %}
@@ -15,7 +16,7 @@ with snapshots as (
 ),
 
 totals as (
-    {{ landmark.ledger(ref('landmark__facts'), 'snapshots', plan.totals, landmark.period()) }}
+    {{ landmark.ledger(ref('landmark__facts'), 'snapshots', plan.totals, landmark.period(), has_keys) }}
 ),
 
 dimensions as (
