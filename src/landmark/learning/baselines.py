@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from landmark.learning import bgnbd
 from landmark.learning.data import History
 from landmark.learning.encoding import Input, encode
+from landmark.learning.linear import signed_log
 
 _RFM = ["purchase_recency", "purchase_orders_all", "purchase_spend_all"]
 
@@ -39,7 +40,7 @@ class Baseline:
 
     def terms(self, matrix: np.ndarray) -> np.ndarray:
         if self.bg_nbd is None:
-            values = np.sign(matrix) * np.log1p(np.abs(matrix, dtype=float))
+            values = signed_log(matrix)
         else:
             values = bgnbd.log_odds(self.bg_nbd, matrix, self.horizon_days)[:, None]
         return np.hstack([np.nan_to_num(values), np.isnan(values)])

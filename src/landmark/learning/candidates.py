@@ -1,22 +1,23 @@
 """Fits XGBoost beside its baselines, and lets validation choose among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
 from landmark.learning.baselines import Baseline, fit_baselines
-from landmark.learning.calibration import fit_slope, weekly_shifts
+from landmark.learning.calibration import fit_intercept, fit_slope, weekly_shifts
 from landmark.learning.data import History
 from landmark.learning.metrics import log_losses
 from landmark.learning.scorer import Scorer
 from landmark.learning.splits import Split
-from landmark.learning.trees import AMOUNT, CHANCE, LIFETIME, MEAN, MEDIAN, Trees, fit_trees
+from landmark.learning.trees import AMOUNT, CHANCE, LIFETIME, MEAN, MEDIAN, Growth, Trees, fit_trees
 
 XGBOOST = "xgboost"
 _COMMON_PER_RARE = 8
 _MIN_COMMON = 5_000
+_LINEAR_SHARES = (0.0, 0.25, 0.5)
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Choices:
 
     objective: str
     served: str
-    rounds: int
-    slopes: dict[str, float]
+    growth: Growth | None = None
+    slopes: dict[str, float] = field(default_factory=dict)
 
 
 def objective_for(sample: pd.DataFrame) -> str:
@@ -40,61 +41,64 @@ def choose(
 ) -> tuple[Choices, dict[str, Scorer]]:
     """The choices, and the candidates as they were fitted on the training block alone."""
     held = split.validation
-    scorers = _fit(history, catalog, split.train, objective, held, {})
-    slopes, losses = {}, {}
-    for name, scorer in scorers.items():
-        frame = history.inputs(held, scorer.inputs)
-        if objective == CHANCE:
-            slopes[name] = fit_slope(held, scorer.margin(frame))
-            scorers[name] = scorer = scorer.centred(history, split.train, slopes[name])
-        losses[name] = np.average(_losses(scorer, held, frame), weights=held["weight"])
-    trees = scorers[XGBOOST].predictor if XGBOOST in scorers else None
-    rounds = trees.rounds if isinstance(trees, Trees) else 0
-    return Choices(objective, min(losses, key=losses.__getitem__), rounds, slopes), scorers
+    frame = history.inputs(held, list(catalog["feature"]))
+    shares = _LINEAR_SHARES if objective == CHANCE else (0.0,)
+    trial = Choices(objective, XGBOOST, Growth(linear_share=max(shares), validation=held))
+    scorers, growth = _fit(history, catalog, split.train, trial), None
+
+    def calibrated(scorer: Scorer) -> Scorer:
+        if objective != CHANCE:
+            return scorer
+        return replace(scorer, slope=fit_slope(held, scorer.margin(frame)))
+
+    def loss(scorer: Scorer) -> float:
+        return float(np.average(_losses(scorer, held, frame), weights=held["weight"]))
+
+    if XGBOOST in scorers and isinstance(trees := scorers[XGBOOST].predictor, Trees):
+        growths = [replace(trees.growth, linear_share=share) for share in shares]
+        blends = {each: replace(scorers[XGBOOST], predictor=replace(trees, growth=each)) for each in growths}
+        growth = min(growths, key=lambda each: loss(calibrated(blends[each])))
+        scorers[XGBOOST] = blends[growth]
+    scorers = {name: calibrated(each).centred(history, split.train) for name, each in scorers.items()}
+    served = min(scorers.values(), key=loss).name
+    return Choices(objective, served, growth, {name: each.slope for name, each in scorers.items()}), scorers
 
 
 def refit(
     history: History, catalog: pd.DataFrame, sample: pd.DataFrame, choices: Choices
 ) -> dict[str, Scorer]:
-    # Refunds can turn an amount negative after validation saw none, and a log scale cannot hold that.
-    is_signed = choices.objective == AMOUNT and sample["label"].min() < 0
-    return _fit(
-        history, catalog, sample, MEAN if is_signed else choices.objective, choices.rounds, choices.slopes
-    )
+    """Every candidate, simplest first."""
+    if choices.objective == AMOUNT and sample["label"].min() < 0:
+        # Refunds can turn an amount negative after validation saw none, and a log scale cannot hold that.
+        choices = replace(choices, objective=MEAN)
+    return {
+        name: replace(each, slope=choices.slopes.get(name, 1.0)).centred(history, sample)
+        for name, each in _fit(history, catalog, sample, choices).items()
+    }
 
 
 def _fit(
-    history: History,
-    catalog: pd.DataFrame,
-    sample: pd.DataFrame,
-    objective: str,
-    until: int | pd.DataFrame,
-    slopes: dict[str, float],
+    history: History, catalog: pd.DataFrame, sample: pd.DataFrame, choices: Choices
 ) -> dict[str, Scorer]:
-    def centred(name: str, predictor: Trees | Baseline) -> Scorer:
-        return Scorer(name, objective, predictor).centred(history, sample, slopes.get(name, 1.0))
-
+    """The candidates, before calibration."""
+    objective, growth = choices.objective, choices.growth
+    predictors: dict[str, Trees | Baseline] = {}
     if objective == CHANCE:
-        thinned = _thin(sample, sample["label"])
-        scorers = {
-            name: centred(name, each) for name, each in fit_baselines(history, catalog, thinned).items()
-        }
-        guide = list(scorers.values())[-1]
+        learned = _thin(sample, sample["label"])
+        predictors |= fit_baselines(history, catalog, learned)
+        guide = Scorer("guide", objective, list(predictors.values())[-1]).centred(history, learned)
         rate = np.average(sample["label"], weights=sample["weight"])
-        learned = (
-            _with_season(history, guide, sample, rate).loc[thinned.index].assign(weight=thinned["weight"])
-        )
-        if not isinstance(until, int):
-            until = _thin(_with_season(history, guide, until, rate), until["label"])
+        learned = _with_season(history, guide, learned, rate)
+        if growth and (held := growth.validation) is not None:
+            growth = replace(
+                growth, validation=_with_season(history, guide, _thin(held, held["label"]), rate)
+            )
     else:
-        scorers = {"constant": centred("constant", Baseline())}
+        predictors["constant"] = Baseline()
         learned = _thin(sample, sample["is_observed"]) if objective == LIFETIME else sample
-    trees = (
-        None
-        if isinstance(until, int) and until == 0
-        else fit_trees(history, catalog, learned, objective, until)
-    )
-    return scorers if trees is None else scorers | {XGBOOST: centred(XGBOOST, trees)}
+    if growth and (trees := fit_trees(history, catalog, learned, objective, growth)):
+        predictors[XGBOOST] = trees
+    return {name: Scorer(name, objective, each) for name, each in predictors.items()}
 
 
 def _with_season(history: History, guide: Scorer, sample: pd.DataFrame, rate: float) -> pd.DataFrame:
@@ -117,6 +121,7 @@ def _losses(scorer: Scorer, sample: pd.DataFrame, frame: pd.DataFrame) -> np.nda
     label = sample["label"].to_numpy()
     if scorer.objective == CHANCE:
         margin = scorer.margin(frame)
+        margin += fit_intercept(sample, margin)
         return log_losses(label, expit(margin + weekly_shifts(sample, margin)))
     score = scorer.score(frame)
     if scorer.objective == LIFETIME:

@@ -37,7 +37,7 @@ def choose_heads(history: History, catalog: pd.DataFrame, split: Split) -> dict[
                 history, catalog, replace(split, train=train, validation=validation), objective
             )[0]
         elif _outcomes(known):
-            heads[head] = Choices(objective, "constant", 0, {})
+            heads[head] = Choices(objective, "constant")
     return heads
 
 

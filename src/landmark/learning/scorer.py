@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from landmark.learning.baselines import Baseline
-from landmark.learning.calibration import Errors, fit_shifts, weekly_errors
+from landmark.learning.calibration import Errors, fit_intercept, fit_shifts, weekly_errors
 from landmark.learning.data import History, is_standing, week_of, week_start
 from landmark.learning.season import forecast_level
 from landmark.learning.trees import AMOUNT, CHANCE, LIFETIME, MEDIAN, Trees
@@ -41,11 +41,11 @@ class Scorer:
             return expit(margin + level)
         return np.exp(margin) if self.objective in (AMOUNT, LIFETIME) else margin
 
-    def centred(self, history: History, sample: pd.DataFrame, slope: float = 1.0) -> "Scorer":
-        """With this slope, and the intercept that makes it right on average for the sample."""
-        margin = slope * self.predictor.margin(history.inputs(sample, self.inputs))
+    def centred(self, history: History, sample: pd.DataFrame) -> "Scorer":
+        """With the intercept that makes it right on average for the sample."""
+        margin = self.slope * self.predictor.margin(history.inputs(sample, self.inputs))
         intercept = _intercept(self.objective, sample, margin)
-        scorer = replace(self, slope=slope, intercept=intercept, label_days=history.label_days)
+        scorer = replace(self, intercept=intercept, label_days=history.label_days)
         if self.objective != CHANCE or not self.inputs:
             return scorer
         return replace(scorer, errors=weekly_errors(sample, margin + intercept))
@@ -71,7 +71,7 @@ class Scorer:
             fresh = is_standing(recent, as_of) & (weeks >= week_of(self.level_rows_from(as_of)))
             if fresh.any():
                 errors |= fit_shifts(label[fresh], weight[fresh], margin[fresh], weeks[fresh])
-            levels.append(forecast_level(errors, week_of(as_of)))
+            levels.append(forecast_level(errors, week_of(as_of), self.label_days))
         return levels
 
     def replay(self, history: History, sample: pd.DataFrame) -> np.ndarray:
@@ -96,8 +96,7 @@ class Scorer:
 def _intercept(objective: str, sample: pd.DataFrame, margin: np.ndarray) -> float:
     label, weight = sample["label"].to_numpy(), sample["weight"].to_numpy()
     if objective == CHANCE:
-        guess = logit(np.clip(np.average(label, weights=weight), 1e-6, 1 - 1e-6)) - margin.mean()
-        return float(guess + fit_shifts(label, weight, margin + guess, np.zeros(len(label), int))[0][0])
+        return fit_intercept(sample, margin)
     if objective == AMOUNT:
         return float(np.log(max(np.sum(weight * label), 1e-9) / np.sum(weight * np.exp(margin))))
     if objective == LIFETIME:
