@@ -5,7 +5,7 @@
         'pin': {},
         'studies': ['backtest'],
         'max_training_rows': 2000000,
-        'export_snapshots': true,
+        'max_export_rows': 1000000,
     }) }}
 {% endmacro %}
 
@@ -14,9 +14,10 @@
     {% for name in ['retrain_days', 'max_training_rows'] %}
         {% do landmark.check_number(landmark.setting(name), 'landmark_' ~ name) %}
     {% endfor %}
-    {% for name in ['retrain', 'export_snapshots'] if landmark.setting(name) is not boolean %}
-        {% do landmark.fail('landmark_' ~ name ~ ' must be true or false, without quotes.') %}
-    {% endfor %}
+    {% do landmark.check_number(landmark.setting('max_export_rows'), 'landmark_max_export_rows', allow_zero=true) %}
+    {% if landmark.setting('retrain') is not boolean %}
+        {% do landmark.fail('landmark_retrain must be true or false, without quotes.') %}
+    {% endif %}
     {% for study in landmark.as_list(landmark.setting('studies')) %}
         {% do landmark.check_choice(study, ['backtest', 'ablation', 'lookback'], 'An entry of landmark_studies') %}
     {% endfor %}

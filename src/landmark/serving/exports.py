@@ -15,7 +15,7 @@ SCHEMA = pa.schema({"relation": pa.string(), "path": pa.string(), "row_count": p
 
 RUNS_FILE = "landmark__runs.parquet"
 
-# One row per snapshot of the whole history, which `landmark_export_snapshots: false` leaves out.
+# One row per snapshot of the whole history, which is too much to write every night once it is long.
 _SNAPSHOT_TABLES = {"spine", "features", "episode_features", "labels", "label_versions", "snapshots"}
 
 
@@ -31,9 +31,16 @@ def publish(warehouse: Warehouse, public: list[str], state: list[str]) -> Any:
     is_intruding = build.dataset == "demo" and _dataset_of(exports) not in (None, "demo")
     folder = exports / "demo" if is_intruding else exports
     queries = {exports / "state" / f"{name}.parquet": f"select * from {{{name}}}" for name in state}
+    (spine,) = warehouse.rows("select count(*) as row_count from {spine}")
+    is_too_long = spine["row_count"] > build.settings["max_export_rows"]
+    if is_too_long:
+        progress(
+            f"The spine has {spine['row_count']:,} rows, more than landmark_max_export_rows, so it, the "
+            "features and the labels are in the database only."
+        )
     for name in public:
         path = folder / f"landmark__{name}.parquet"
-        if name in _SNAPSHOT_TABLES and not build.settings["export_snapshots"]:
+        if name in _SNAPSHOT_TABLES and is_too_long:
             path.unlink(missing_ok=True)
         else:
             queries[path] = f"select * from {{{name}}}" + (

@@ -18,9 +18,7 @@ def publish(tmp_path, monkeypatch):
         runs = f"select unnest({run_ids}) as run_id, '{dataset}' as dataset"
         relations = {"this_run": "select false as is_backdated", "runs": runs, "landmark__runs": runs}
         warehouse = Warehouse(duckdb.connect(), relations | {"scores": scores, "spine": "select 1"})
-        warehouse.build = Build(
-            "", datetime.now(), dataset, "", tmp_path, {"export_snapshots": True} | settings
-        )
+        warehouse.build = Build("", datetime.now(), dataset, "", tmp_path, {"max_export_rows": 1} | settings)
         exports.withdraw_demo(warehouse.build)
         exports.publish(warehouse, ["runs", "spine", "scores"], ["landmark__runs"])
 
@@ -64,5 +62,5 @@ def test_a_build_on_a_new_database_keeps_the_old_one_s_backup(publish, tmp_path)
 def test_snapshots_that_are_no_longer_exported_do_not_linger(publish, tmp_path):
     publish("main", ["a"])
     assert "landmark__spine.parquet" in files(tmp_path)
-    publish("main", ["a", "b"], export_snapshots=False)
+    publish("main", ["a", "b"], max_export_rows=0)
     assert "landmark__spine.parquet" not in files(tmp_path)
