@@ -39,9 +39,8 @@ class Baseline:
         return parts
 
     def terms(self, matrix: np.ndarray) -> np.ndarray:
-        if self.bg_nbd is None:
-            values = signed_log(matrix)
-        else:
+        values = signed_log(matrix)
+        if self.bg_nbd is not None:
             values = bgnbd.log_odds(self.bg_nbd, matrix, self.horizon_days)[:, None]
         return np.hstack([np.nan_to_num(values), np.isnan(values)])
 

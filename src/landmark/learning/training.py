@@ -84,8 +84,8 @@ def train(data: TaskData, studies: Iterable[str] = ()) -> Training:
     for trial in trials:
         tables["metrics"] += evaluation.metric_rows(trial.name, estimates[trial.name], served)
         tables["periods"] += evaluation.period_rows(trial.labelled, served)
-        if history.is_binary:
-            tables["tiers"] += evaluation.tier_rows(trial, _tiers(history, trial, model))
+        if (tiers := _tiers(history, trial, model)) is not None:
+            tables["tiers"] += evaluation.tier_rows(trial, tiers)
     tables["importance"] = [
         entry | {"importance": model.reference["inputs"][entry["feature"]]["importance"]}
         for entry in procedure.catalog.to_dict("records")

@@ -29,6 +29,9 @@ def verdict(procedure: Procedure, estimates: dict[str, Estimates], heads: dict[s
         f"Serving {_NAMES[served]}, which validation preferred: {where} {unit} {results[served][0]:.3f}."
     ]
 
+    if not is_clearly_positive(results[served] - (0.5 if procedure.history.is_binary else 0)):
+        sentences.append("That is no better than chance, within noise.")
+
     rival = max(sorted(results.keys() - {XGBOOST}), key=lambda model: results[model][0])
     if XGBOOST not in results:
         sentences.append("No input varies, so XGBoost has nothing to learn from: check the task's families.")

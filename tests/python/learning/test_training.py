@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 from learning.simulated import metric, table, task, usual_log_odds, week, with_input
 from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
 
 from landmark.learning.challenge import compare
 from landmark.learning.model import Model
@@ -18,7 +19,8 @@ DATA = task(customers=300, test_from=str(week(24).date()))
 
 @pytest.fixture(scope="module")
 def trained():
-    return train(DATA)
+    with threadpool_limits(1):
+        return train(DATA)
 
 
 def test_it_comes_close_to_the_true_chances(trained):
@@ -28,7 +30,7 @@ def test_it_comes_close_to_the_true_chances(trained):
     assert metric(trained, "roc_auc") > roc_auc_score(scores["label"], scores["chance"]) - 0.02
     assert (scores["score"] - scores["chance"]).abs().mean() < 0.035
     assert metric(trained, "roc_auc", "base_rate") == 0.5
-    assert "XGBoost beats" in trained.message
+    assert "XGBoost beats" in trained.message and "chance" not in trained.message
     drivers = table(trained, "importance").nlargest(3, "importance")["feature"]
     assert set(drivers) == {"views_7d", "country", "purchase_recency"}
     assert table(trained, "findings")["is_passed"].all()
@@ -45,7 +47,7 @@ def test_tiers_are_sevenths_above_the_threshold_for_recall(trained):
     assert tiers["lift"].is_monotonic_decreasing
 
 
-def test_row_order_and_columns_that_say_nothing_change_nothing(trained):
+def test_row_order_threads_and_columns_that_say_nothing_change_nothing(trained):
     data = with_input(with_input(DATA, "a_constant", 1.0), "an_empty_one", np.nan)
     shuffled = replace(
         data,
@@ -53,7 +55,8 @@ def test_row_order_and_columns_that_say_nothing_change_nothing(trained):
         label_versions=data.label_versions[::-1],
         catalog=data.catalog[::-1],
     )
-    assert train(shuffled).model.to_json() == trained.model.to_json()
+    with threadpool_limits(2):
+        assert train(shuffled).model.to_json() == trained.model.to_json()
 
 
 def test_nothing_in_the_test_period_shapes_its_first_scores(trained):
@@ -115,7 +118,7 @@ def test_a_baseline_serves_where_xgboost_adds_nothing():
 def test_with_no_usable_input_the_base_rate_serves():
     training = train(task(weeks=range(10), families=["billing"]))
     assert training.model.predictor == "base_rate"
-    assert "No input varies" in training.message
+    assert "No input varies" in training.message and "no better than chance" in training.message
     assert training.model.predict(DATA.rows.head(1))["score"][0].as_py() == pytest.approx(0.15, abs=0.02)
 
 
