@@ -24,5 +24,5 @@ landmark:
       schema: main
       threads: 1
       server_side_parameters:
-        spark.driver.memory: "{{ env_var('LANDMARK_MEMORY', '4GB') }}"
+        spark.driver.memory: "{{ env_var('LANDMARK_SPARK_MEMORY', '4g') }}"
         spark.sql.shuffle.partitions: "{{ env_var('LANDMARK_SPARK_PARTITIONS', '8') }}"

@@ -83,13 +83,13 @@
         {%- set micros = 'try_cast(' ~ column.sql ~ ' as double) * ' ~ units[source.time_format] -%}
         case when {{ micros }} between 1e14 and 1e16 then {{ landmark.from_micros(micros) }} end
     {%- else -%}
-        {{ adapter.dispatch('parse_time', 'landmark')(landmark.read_text(column), source.time_format, source.timezone) }}
+        {{ landmark.parse_time(landmark.read_text(column), source.time_format, source.timezone) }}
     {%- endif -%}
 {%- endmacro %}
 
 
 {# A plain cast would drop an offset, a zone's name or PM in silence, so each form is recognised before it is read. #}
-{% macro default__parse_time(text, format, timezone) -%}
+{% macro parse_time(text, format, timezone) -%}
     {%- set date = '^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}' -%}
     {%- set clock = '[T ][0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?' -%}
     {%- set dates = ['%Y %m %d', '%Y.%m.%d', '%d %b %Y', '%d %B %Y', '%b %d %Y', '%B %d %Y']
@@ -102,22 +102,39 @@
         when {{ landmark.text_matches(text, date ~ '(' ~ clock ~ ')?$') }} and {{ '%Y-%d' not in (format or '') }}
             then {{ landmark.to_utc('try_cast(' ~ text ~ ' as timestamp)', timezone) }}
         when {{ landmark.text_matches(text, date ~ clock ~ ' ?(Z|UTC|[-+][0-9]{2}(:?[0-9]{2})?)$') }}
-            then make_timestamp(epoch_us(try_cast(
-                {{ landmark.text_replace(landmark.text_replace(text, ' ?(Z|UTC)$', '+00'), ' ([-+])', '\\1') }} as timestamptz
-            )))
+            {%- set with_offset = landmark.text_replace(landmark.text_replace(text, ' ?(Z|UTC)$', '+00'), ' ([-+])', '\\1') %}
+            then {{ landmark.from_micros(landmark.micros('try_cast(' ~ with_offset ~ ' as ' ~ landmark.instant_type().written ~ ')')) }}
         {%- if format and '%' in format %}
-        {%- set parsed = 'try_strptime(' ~ text ~ ', ' ~ landmark.literal(format) ~ ')' %}
-        else {{ 'make_timestamp(epoch_us(' ~ parsed ~ '))' if '%z' in format | lower else landmark.to_utc(parsed, timezone) }}
+        {%- set parsed = landmark.try_patterns(text, [format]) %}
+        else {{ landmark.from_micros(landmark.micros(parsed)) if '%z' in format | lower else landmark.to_utc(parsed, timezone) }}
         {%- else %}
         when {{ landmark.text_matches(text, '^(19|20)[0-9]{6}([0-9]{6})?$') }}
-            then {{ landmark.to_utc('try_strptime(rpad(' ~ text ~ ", 14, '0'), '%Y%m%d%H%M%S')", timezone) }}
+            then {{ landmark.to_utc(landmark.try_patterns('rpad(' ~ text ~ ", 14, '0')", ['%Y%m%d%H%M%S']), timezone) }}
         when {{ landmark.text_matches(text, '(^|[-/., ])[0-9]{4}($|[-/., ])') }}
-            then {{ landmark.to_utc(
-                'try_strptime(' ~ landmark.text_replace(text, '[-/, ]+', ' ') ~ ', [' ~ landmark.literals(patterns) ~ '])', timezone
-            ) }}
+            then {{ landmark.to_utc(landmark.try_patterns(landmark.text_replace(text, '[-/, ]+', ' '), patterns), timezone) }}
         {%- endif %}
     end
 {%- endmacro %}
+
+
+{# Text as a time, by the first strptime pattern that fits. #}
+{% macro try_patterns(text, patterns) %}
+    {{ return(adapter.dispatch('try_patterns', 'landmark')(text, patterns)) }}
+{% endmacro %}
+
+{% macro default__try_patterns(text, patterns) -%}
+    try_strptime({{ text }}, {{ ('[{}]' if patterns | length > 1 else '{}').format(landmark.literals(patterns)) }})
+{%- endmacro %}
+
+
+{# The type of a time that carries its zone: as SQL writes it, and as `describe` names it. #}
+{% macro instant_type() %}
+    {{ return(adapter.dispatch('instant_type', 'landmark')()) }}
+{% endmacro %}
+
+{% macro default__instant_type() %}
+    {{ return({'written': 'timestamptz', 'described': 'TIMESTAMP WITH TIME ZONE'}) }}
+{% endmacro %}
 
 
 {# A wall-clock time in `timezone`, in UTC. The session's own zone plays no part. #}
@@ -130,11 +147,19 @@
 {%- endmacro %}
 
 
-{% macro text_matches(text, pattern) -%}
+{% macro text_matches(text, pattern) %}
+    {{ return(adapter.dispatch('text_matches', 'landmark')(text, pattern)) }}
+{% endmacro %}
+
+{% macro default__text_matches(text, pattern) -%}
     regexp_matches({{ text }}, {{ landmark.literal(pattern) }})
 {%- endmacro %}
 
 
-{% macro text_replace(text, pattern, replacement) -%}
+{% macro text_replace(text, pattern, replacement) %}
+    {{ return(adapter.dispatch('text_replace', 'landmark')(text, pattern, replacement)) }}
+{% endmacro %}
+
+{% macro default__text_replace(text, pattern, replacement) -%}
     regexp_replace({{ text }}, {{ landmark.literal(pattern) }}, {{ landmark.literal(replacement) }}, 'g')
 {%- endmacro %}

@@ -1,4 +1,4 @@
-{# Adds `reader`, the SQL that reads the source's files, and for CSV its `delimiter`. DuckDB only. #}
+{# Adds `reader`, the SQL that reads the source's files, and for CSV its `delimiter`. #}
 {% macro open_files(source, known_names) %}
     {% set extension = source.path.rsplit('.', 1)[-1] | lower %}
     {% if extension not in ['parquet', 'csv', 'tsv', 'txt', 'gz'] %}
@@ -6,30 +6,43 @@
             source.place ~ ' is not a .parquet or .csv file. Save it as one; for a dbt source, write {source: <name>, from: <table>}.'
         ) %}
     {% endif %}
-    {% set files = run_query('select file from glob(' ~ landmark.literal(source.path) ~ ') order by file').rows | map('first') | list %}
+    {% set files = adapter.dispatch('list_files', 'landmark')(source.path) %}
     {% if not files %}
         {% do landmark.fail(
             source.place ~ ': there is no such file. Correct the path; a relative one starts at the folder where dbt runs.'
         ) %}
     {% elif extension == 'parquet' %}
-        {% do source.update(reader='read_parquet(' ~ landmark.literal(source.path) ~ ', union_by_name = true)') %}
+        {% do source.update(reader=adapter.dispatch('parquet_reader', 'landmark')(source.path)) %}
     {% else %}
-        {% set queries = [] %}
+        {% set tables = [] %}
         {% for file in files %}
             {% set csv = dict(source.csv or {}, file=file, place='landmark_' ~ source.input ~ " '" ~ file ~ "'") %}
-            {% do queries.append(landmark.csv_query(csv, known_names)) %}
+            {% do tables.append({'query': landmark.csv_query(csv, known_names), 'names': csv.names}) %}
             {% do source.update(delimiter=csv.delim) %}
         {% endfor %}
-        {% do source.update(reader='(' ~ queries | join(' union all by name ') ~ ')') %}
+        {% do source.update(reader='(' ~ adapter.dispatch('union_by_name', 'landmark')(tables) ~ ')') %}
     {% endif %}
+{% endmacro %}
+
+
+{% macro default__list_files(pattern) %}
+    {{ return(run_query('select file from glob(' ~ landmark.literal(pattern) ~ ') order by file').rows | map('first') | list) }}
+{% endmacro %}
+
+
+{% macro default__parquet_reader(pattern) %}
+    {{ return('read_parquet(' ~ landmark.literal(pattern) ~ ', union_by_name = true)') }}
+{% endmacro %}
+
+
+{% macro default__union_by_name(tables) %}
+    {{ return(tables | join(' union all by name ', 'query')) }}
 {% endmacro %}
 
 
 {# Every column is read as text, so that no guess at a type can change an id or swap a day and a month. #}
 {% macro csv_query(csv, known_names) %}
-    {% set head = run_query(
-        "select coalesce(line, '') from " ~ landmark.read_lines(csv, 'ignore_errors = true') ~ ' limit ' ~ (30 + csv.get('skip', 0))
-    ) %}
+    {% set head = run_query(adapter.dispatch('first_lines', 'landmark')(csv, 30 + csv.get('skip', 0))) %}
     {% set header = landmark.find_header(head.rows | map('first') | list, known_names, csv) %}
     {% if header is none %}
         {% do landmark.fail(
@@ -39,7 +52,13 @@
     {% do csv.update(
         delim=header.delimiter, skip=header.line_number + (0 if csv.names else 1), names=csv.names or landmark.header_names(header.cells)
     ) %}
-    {{ return(landmark.aligned_query(csv) if csv.delim == ' ' else landmark.delimited_query(csv)) }}
+    {% set reader = adapter.dispatch('aligned_query', 'landmark') if csv.delim == ' ' else adapter.dispatch('delimited_query', 'landmark') %}
+    {{ return(reader(csv)) }}
+{% endmacro %}
+
+
+{% macro default__first_lines(csv, count) %}
+    {{ return("select coalesce(line, '') from " ~ landmark.read_lines(csv, 'ignore_errors = true') ~ ' limit ' ~ count) }}
 {% endmacro %}
 
 
@@ -56,7 +75,7 @@
 {% endmacro %}
 
 
-{% macro delimited_query(csv) %}
+{% macro default__delimited_query(csv) %}
     {% set quote = csv.get('quote', '"') %}
     {% set dialect -%}
         skip = {{ csv.skip }}, delim = {{ landmark.literal(csv.delim) }}, nullstr = ['', 'NULL', '\N'],
@@ -89,7 +108,7 @@
 
 
 {# Columns that are set apart by runs of spaces. #}
-{% macro aligned_query(csv) %}
+{% macro default__aligned_query(csv) %}
     {% set rows -%}
         (select regexp_split_to_array(trim(line), ' +') as cells from {{ landmark.read_lines(csv, 'skip = ' ~ csv.skip) }})
     {%- endset %}

@@ -27,8 +27,13 @@
 
 
 {% macro scratch_table(name, query) %}
-    {% do run_query('create or replace temporary table landmark_check_' ~ name ~ ' as ' ~ query) %}
+    {% do adapter.dispatch('create_temporary_table', 'landmark')('landmark_check_' ~ name, query) %}
     {{ return('landmark_check_' ~ name) }}
+{% endmacro %}
+
+
+{% macro default__create_temporary_table(name, query) %}
+    {% do run_query('create or replace temporary table ' ~ name ~ ' as ' ~ query) %}
 {% endmacro %}
 
 

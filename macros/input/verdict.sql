@@ -135,11 +135,11 @@
 {% macro judge_event_types(profile, verdict) %}
     {% set limit = landmark.check_number(landmark.setting('max_event_types'), 'landmark_max_event_types') | int %}
     {% set query %}
-        select row_type, count(*) over () as type_count
+        select row_type, sum(row_count) as event_count, count(*) over () as type_count
         from {{ profile }}
         where input = 'events' and reason is null
         group by row_type
-        order by sum(row_count) desc, row_type
+        order by event_count desc, row_type
         limit {{ limit }}
     {% endset %}
     {% set rows = run_query(query).rows %}

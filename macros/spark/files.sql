@@ -10,6 +10,19 @@
 {% endmacro %}
 
 
+{% macro spark__union_by_name(tables) %}
+    {% set names = tables | map(attribute='names') | sum(start=[]) | unique | list %}
+    {% for table in tables %}
+    select
+        {%- for name in names %}
+        {{ 'cast(null as string) as ' if name | lower not in table.names | map('lower') }}{{ landmark.quote_name(name) }}{{ ',' if not loop.last }}
+        {%- endfor %}
+    from ({{ table.query }})
+    {{ 'union all' if not loop.last }}
+    {% endfor %}
+{% endmacro %}
+
+
 {% macro spark__first_lines(csv, count) %}
     {% if (csv.encoding or 'utf-8') | lower != 'utf-8' %}
         {% do landmark.refuse_on_spark(csv, 'is in the encoding ' ~ csv.encoding) %}

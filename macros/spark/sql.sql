@@ -1,4 +1,4 @@
-{# Spark's spelling of the macros in macros/sql. #}
+{# Spark's spelling of the general SQL macros. #}
 
 {% macro spark__escape_text(text) %}
     {{ return(text.replace('\\', '\\\\').replace("'", "\\'")) }}
@@ -35,3 +35,9 @@
 {% macro spark__each_of(array) -%}
     explode({{ array }})
 {%- endmacro %}
+
+
+{% macro spark__create_temporary_table(name, query) %}
+    {% do run_query('create or replace temporary view ' ~ name ~ ' as ' ~ query) %}
+    {% do run_query('cache table ' ~ name) %}
+{% endmacro %}

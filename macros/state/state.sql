@@ -13,10 +13,10 @@
 {#
     The closing select of a state model: the rows of the CTE `rows` whose `key` this dataset has not stored,
     stamped with the build. A build dated before the last recorded one is not in `landmark__runs`, and so
-    appends nothing.
+    appends nothing. The hint has Spark write one file, so that an append lands whole or not at all.
 #}
 {% macro append_unseen(rows, key) %}
-select
+select /*+ repartition(1) */
     {{ rows }}.*,
     runs.dataset,
     runs.run_id,

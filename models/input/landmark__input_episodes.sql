@@ -14,7 +14,7 @@ starts as (
         order by
             available_at, started_at, episode_type
             {%- for name in fields %},
-            {{ landmark.quote_name(name) }}
+            {{ landmark.quote_name(name) }} nulls last
             {%- endfor %}
     ) = 1
 ),

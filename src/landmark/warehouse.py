@@ -101,9 +101,12 @@ def connect(dbt: Any, session: Any, **refs: Any) -> Warehouse:
 
     Each state table that exists can be named as well, by its model's name: a ref to it could close a cycle.
     """
-    relations = {name: relation.sql_query() for name, relation in refs.items()}
     state = {name: f"select * from {table}" for name, table in dbt.landmark["state"].items()}
-    return Warehouse(session, state | relations)
+    if type(session).__module__.startswith("pyspark."):
+        from landmark.spark.warehouse import SparkWarehouse, views_of
+
+        return SparkWarehouse(session, state | views_of(refs, dbt.this.identifier))
+    return Warehouse(session, state | {name: relation.sql_query() for name, relation in refs.items()})
 
 
 def to_arrow(rows: Any, schema: pa.Schema) -> pa.Table:

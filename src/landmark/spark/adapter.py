@@ -11,7 +11,7 @@ from dbt.adapters.spark import SparkAdapter, SparkConnectionManager, SparkCreden
 from dbt.adapters.spark.connections import SparkConnectionMethod
 from dbt.adapters.spark.session import Cursor, SessionConnectionWrapper
 from dbt_common.exceptions import DbtRuntimeError
-from pyspark.errors import AnalysisException, PySparkException
+from pyspark.errors import AnalysisException
 from pyspark.sql import SparkSession
 
 from landmark.spark.session import open_session
@@ -44,7 +44,12 @@ class SessionCursor(Cursor):
     def execute(self, sql: str, *parameters: Any) -> None:
         try:
             self._df = self._session.sql(sql % parameters if parameters else sql)
-        except PySparkException as error:
+        except Exception as error:
+            if "TIMESTAMP(NANOS" in str(error):
+                raise DbtRuntimeError(
+                    "Landmark: a Parquet input holds times in nanoseconds, which only DuckDB can read. For Spark, "
+                    "save it in microseconds: in pandas, to_parquet(path, coerce_timestamps='us')."
+                ) from None
             # What follows is the whole query plan.
             raise DbtRuntimeError(str(error).split(";\n")[0]) from None
 
@@ -76,7 +81,10 @@ class InProcess(PythonJobHelper):
         self._session = credentials.session()
 
     def submit(self, compiled_code: str) -> None:
-        exec(compile(compiled_code.lstrip(), self._name, "exec"), {"spark": self._session, "__name__": "__dbt__"})
+        exec(
+            compile(compiled_code.lstrip(), self._name, "exec"),
+            {"spark": self._session, "__name__": "__dbt__"},
+        )
 
 
 class SparkSessionAdapter(SparkAdapter):
@@ -100,4 +108,5 @@ Plugin = AdapterPlugin(
     credentials=Credentials,
     include_path=str(Path(__file__).with_name("include")),
     dependencies=["spark"],
+    project_name="dbt_sparksession",
 )

@@ -10,6 +10,7 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 from dbt_common.exceptions import DbtRuntimeError
+from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
 # Results depend on these, so a profile cannot change them.
@@ -47,11 +48,15 @@ def open_session(address: str, home: Path, settings: Mapping[str, str]) -> Spark
     with _lock:
         if key not in _started:
             if address.startswith("sc://"):
-                session = SparkSession.builder.remote(address).config(map=PLANNING | dict(settings)).getOrCreate()
+                session = (
+                    SparkSession.builder.remote(address).config(map=PLANNING | dict(settings)).getOrCreate()
+                )
             else:
                 session = _start_driver(address, key[1] / "spark", settings)
             for name, value in REQUIRED.items():
                 session.conf.set(name, value)
+            # dbt reports each error itself, and expects some.
+            PySparkLogger.getLogger("SQLQueryContextLogger").disabled = True
             _started[key] = session
         return _started[key]
 
@@ -59,7 +64,9 @@ def open_session(address: str, home: Path, settings: Mapping[str, str]) -> Spark
 def _start_driver(master: str, folder: Path, settings: Mapping[str, str]) -> SparkSession:
     java_home = os.environ.get("JAVA_HOME")
     if not shutil.which(Path(java_home, "bin", "java") if java_home else "java"):
-        raise DbtRuntimeError("Landmark: Spark needs Java 17 or later. Install it, and put it on PATH or set JAVA_HOME.")
+        raise DbtRuntimeError(
+            "Landmark: Spark needs Java 17 or later. Install it, and put it on PATH or set JAVA_HOME."
+        )
 
     is_local = master.startswith("local")
     if is_local:
@@ -76,7 +83,11 @@ def _start_driver(master: str, folder: Path, settings: Mapping[str, str]) -> Spa
         "spark.driver.defaultJavaOptions": f'"-Dderby.stream.error.file={folder / "derby.log"}"',
     }
     local = LOOPBACK | {"spark.local.dir": str(folder / "tmp")} if is_local else {}
-    session = SparkSession.builder.config(map=own | local | PLANNING | dict(settings)).enableHiveSupport().getOrCreate()
+    session = (
+        SparkSession.builder.config(map=own | local | PLANNING | dict(settings))
+        .enableHiveSupport()
+        .getOrCreate()
+    )
     if "spark.sql.warehouse.dir" not in settings:
         _claim_metastore(session, folder)
     return session

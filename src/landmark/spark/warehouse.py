@@ -24,7 +24,10 @@ class SparkWarehouse(Warehouse):
         return self._execute(sql, values).mapInArrow(function, from_arrow_schema(schema, True))
 
     def table(self, rows: Any, schema: pa.Schema) -> DataFrame:
-        return self._session.createDataFrame(to_arrow(rows, schema), from_arrow_schema(schema, True))
+        # Spark would drop the rows after an empty chunk, in silence.
+        return self._session.createDataFrame(
+            to_arrow(rows, schema).combine_chunks(), from_arrow_schema(schema, True)
+        )
 
     def write_parquet(self, sql: str, path: Path, **values: Any) -> None:
         """An executor writes the file, so `path` must mean the same place there."""
@@ -59,7 +62,8 @@ class SparkWarehouse(Warehouse):
         return self._session.sql(re.sub(r"\$(\w+)", bind, self._expand(sql)), bound or None)
 
 
-def query_of(frame: DataFrame, view: str) -> str:
-    """SQL that reads a result of `dbt.ref`."""
-    frame.createOrReplaceTempView(view)
-    return f"select * from {view}"
+def views_of(refs: Mapping[str, DataFrame], model: str) -> dict[str, str]:
+    """SQL that reads each result of `dbt.ref`. Models share the session, so the views bear the model's name."""
+    for name, frame in refs.items():
+        frame.createOrReplaceTempView(f"{model}_{name}")
+    return {name: f"select * from {model}_{name}" for name in refs}

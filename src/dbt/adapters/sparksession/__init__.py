@@ -3,7 +3,9 @@
 from importlib.util import find_spec
 
 if not (find_spec("dbt.adapters.spark") and find_spec("pyspark")):
-    raise ImportError("Landmark: Spark is not installed. Install the extra `spark`, or run `make build-spark`.")
+    raise ImportError(
+        "Landmark: Spark is not installed. Install the extra `spark`, or run `make build-spark`."
+    )
 
 from landmark.spark.adapter import Plugin
 

@@ -1,0 +1,99 @@
+"""The harness on Spark, and the data and declarations that both engines are given."""
+
+import numpy as np
+import pandas as pd
+from harness import Warehouse
+from random_events import START, random_inputs
+
+from landmark.spark.session import open_session
+
+# Text that Spark would read as an escape, a quote's end and a variable.
+AWKWARD = "it's a \\n ${env:HOME}\\"
+
+SETTINGS = {
+    "now": "2024-04-22 06:00:00",
+    "audit_cutoffs": 1,
+    "studies": [],
+    "tasks": {
+        "weekly": {
+            "population": {"has": "purchase", "within_days": 10, "lacks": "return", "lacks_within_days": 3},
+            "targeting": {"attributes": {"plan": AWKWARD}},
+            "label": {"event": "purchase", "gap_days": 1, "horizon_days": 3},
+            "predict": ["value", "survival"],
+        },
+        "monthly": {
+            "every": "month",
+            "score_every": "day",
+            "label": {"absent": "purchase", "horizon_months": 1},
+        },
+        "spend": {"every": "36 hours", "label": {"event": "purchase", "agg": "sum", "horizon_hours": 30}},
+        "lines": {
+            "every": "event",
+            "population": {"event": "purchase"},
+            "label": {"event": "return", "horizon_days": 9},
+        },
+        "churn": {"population": {"episode": "trial"}, "label": {"episode_ends": True, "horizon_days": 14}},
+    },
+    "default_features": False,
+    "features": {
+        agg: {"event": ["purchase", "view"], "agg": agg, "days": [7, "all"]}
+        for agg in ["sum", "stddev", "orders", "active_days", "active_weeks", "sessions", "gap_mean"]
+    }
+    | {
+        "recency": {"event": "purchase", "agg": "recency"},
+        "tenure": {"event": "purchase", "agg": "tenure"},
+        "awkward": {"event": "purchase", "agg": "count", "days": [30], "where": {"channel": [AWKWARD]}},
+        "plan": {"attribute": "plan"},
+    },
+}
+
+
+class SparkWarehouse(Warehouse):
+    """A process has one Spark session, and so one home."""
+
+    @property
+    def session(self):
+        return open_session("local[1]", self.home, {})
+
+    def query(self, sql):
+        self.session.catalog.setCurrentDatabase("main")
+        return self.session.sql(sql).toArrow().to_pandas()
+
+    def flags(self, **settings):
+        return [*super().flags(**settings), "--target=spark"]
+
+    def _dag_shape(self, settings):
+        return "spark" + super()._dag_shape(settings)
+
+
+def write_inputs(warehouse):
+    events, identities = random_inputs(seed=2)
+    events["channel"] = events.channel.replace("it's", AWKWARD)
+    # Versions that arrive together are ordered by their content, NULLs included.
+    twins = events.dropna(subset=["event_id", "value"]).head(40)
+    events = pd.concat([events, twins.assign(value=None).astype(events.dtypes)], ignore_index=True)
+
+    random = np.random.default_rng(2)
+
+    def days(high):
+        return pd.to_timedelta(random.integers(high, size=40), unit="D")
+
+    customers = [f"c{n % 5}" for n in range(40)]
+    attributes = pd.DataFrame(
+        {"customer_id": customers, "attribute": "plan", "valid_from": START + days(100)}
+    )
+    attributes["value"] = random.choice(["free", AWKWARD, None], 40)
+    attributes["available_at"] = attributes.valid_from + days(9)
+    episodes = pd.DataFrame({"customer_id": customers, "episode_id": range(40), "episode_type": "trial"})
+    episodes["started_at"] = START + days(100)
+    episodes["ended_at"] = episodes.started_at + days(50)
+    episodes["end_available_at"] = episodes.ended_at + days(4)
+
+    for name, rows in {
+        "events": events,
+        "identities": identities,
+        "attributes": attributes,
+        "episodes": episodes,
+    }.items():
+        warehouse.write(name, rows.astype(dict.fromkeys(rows.select_dtypes("datetime"), "datetime64[us]")))
+    return warehouse
