@@ -13,7 +13,7 @@ landmark:
       config_options:
         autoinstall_known_extensions: false
         # Past this DuckDB spills to disk, which leaves room for training in the same process.
-        memory_limit: "{{ env_var('LANDMARK_MEMORY', '4GB') }}"
+        memory_limit: "{{ env_var('LANDMARK_MEMORY', '3GB') }}"
         storage_compatibility_version: v1.4.0
         TimeZone: UTC
     spark:
