@@ -2,7 +2,7 @@ BIN := .venv/bin
 UV := .bootstrap/bin/uv
 SYNC := UV_PROJECT_ENVIRONMENT=.venv $(UV) sync --locked --inexact --compile-bytecode
 
-.PHONY: build setup test lint dbt-utils
+.PHONY: build setup test lint dbt-utils build-spark test-spark java
 
 build: setup
 	$(BIN)/dbt build
@@ -27,10 +27,25 @@ dbt-utils: setup
 	$(BIN)/dbt deps || { rm -f packages.yml package-lock.yml; exit 1; }
 	$(BIN)/dbt build --vars '{landmark_dbt_utils: true}'
 
+build-spark: java .venv/.spark-synced
+	$(BIN)/dbt build --target spark
+
+test-spark: java .venv/.spark-synced
+	OMP_NUM_THREADS=1 $(BIN)/pytest tests/spark
+
+# Checked first, since Spark is a large download.
+java:
+	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -version > /dev/null 2>&1 || \
+	{ echo "Landmark: Spark needs Java 17 or later. Install it, and put it on PATH or set JAVA_HOME." >&2; exit 1; }
+
 $(UV):
 	python3 -m venv .bootstrap
 	.bootstrap/bin/pip install --quiet uv
 
 .venv/.synced: pyproject.toml uv.lock | $(UV)
 	$(SYNC) --extra examples
+	touch $@
+
+.venv/.spark-synced: .venv/.synced
+	$(SYNC) --extra spark
 	touch $@

@@ -32,6 +32,10 @@
         {%- else -%}
             try_to_timestamp({{ text }}, java_pattern)
         {%- endif %})
+        {#- Java puts every two-digit year after 2000, and strptime those from 69 on before it. #}
+        {%- if '%y' in patterns[0] %},
+        parsed_at -> case when year(parsed_at) >= 2069 then parsed_at - interval 100 years else parsed_at end
+        {%- endif %}
     )
 {%- endmacro %}
 
@@ -39,12 +43,12 @@
 {# A strptime pattern in Java's letters. A field takes one digit or two, unless another follows it directly. #}
 {% macro java_pattern(pattern) %}
     {% set letters = {
-        '%Y': 'yyyy', '%m': 'M', '%d': 'd', '%H': 'H', '%I': 'h', '%M': 'm', '%S': 's', '%f': 'SSSSSS', '%p': 'a',
-        '%b': 'MMM', '%B': 'MMMM', '%z': '[XXX][XX][X]',
+        '%Y': 'yyyy', '%y': 'yy', '%m': 'M', '%d': 'd', '%H': 'H', '%I': 'h', '%M': 'm', '%S': 's', '%f': 'SSSSSS',
+        '%p': 'a', '%b': 'MMM', '%B': 'MMMM', '%z': '[XXX][XX][X]',
     } %}
-    {% set is_packed = modules.re.search('%[YmdHIMS]%[YmdHIMS]', pattern) %}
+    {% set is_packed = modules.re.search('%[YymdHIMS]%[YymdHIMS]', pattern) %}
     {% set parts = [] %}
-    {% for part in modules.re.findall('%-?.|[^%]+', pattern) %}
+    {% for part in modules.re.findall('%.|[^%]+', pattern) %}
         {% if part in letters %}
             {% do parts.append(letters[part] * (2 if is_packed and part[1] in 'mdHIMS' else 1)) %}
         {% elif part.startswith('%') %}
