@@ -67,7 +67,8 @@
     }, cells) %}
     select
         {%- for name in csv.names %}
-        nullif(nullif(nullif(c{{ loop.index }}, ''), 'NULL'), '\\N') as {{ landmark.quote_name(name) }}{{ ',' if not loop.last }}
+        case when c{{ loop.index }} not in ('', 'NULL', '\\N') then c{{ loop.index }} end as {{ landmark.quote_name(name) }}
+        {{- ',' if not loop.last }}
         {%- endfor %}
     from {{ view }}
     where trim(concat_ws('', {{ cells | join(', ') }})) <> ''

@@ -38,6 +38,5 @@
 
 
 {% macro spark__create_temporary_table(name, query) %}
-    {% do run_query('create or replace temporary view ' ~ name ~ ' as ' ~ query) %}
-    {% do run_query('cache table ' ~ name) %}
+    {% do adapter.create_temporary_table(name, query) %}
 {% endmacro %}

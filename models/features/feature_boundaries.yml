@@ -30,6 +30,7 @@ unit_tests:
               (64, -5, -5, -1),
               (128, -5, -5, 0)
           ) as facts (amount, happens, enters, leaves)
+      - {input: ref('landmark__events'), rows: []}
       - {input: ref('landmark__attributes'), rows: []}
       - {input: ref('landmark__feed_days'), rows: []}
       - {input: ref('landmark__feature_catalog'), rows: []}

@@ -102,6 +102,11 @@ class SparkSessionAdapter(SparkAdapter):
                 raise
             return []
 
+    @available.parse_none
+    def create_temporary_table(self, name: str, query: str) -> None:
+        """Spark's SQL has only temporary views, whose whole query every reader would plan again."""
+        self.config.credentials.session().sql(query).localCheckpoint().createOrReplaceTempView(name)
+
 
 Plugin = AdapterPlugin(
     adapter=SparkSessionAdapter,

@@ -1,5 +1,6 @@
 """The one Spark session of a dbt process."""
 
+import atexit
 import os
 import shutil
 import sys
@@ -88,6 +89,7 @@ def _start_driver(master: str, folder: Path, settings: Mapping[str, str]) -> Spa
         .enableHiveSupport()
         .getOrCreate()
     )
+    atexit.register(session.stop)
     if "spark.sql.warehouse.dir" not in settings:
         _claim_metastore(session, folder)
     return session
