@@ -8,6 +8,5 @@ select
     {{ landmark.literal(invocation_id) }} as run_id,
     cast('{{ run_started_at.strftime("%Y-%m-%d %H:%M:%S.%f") }}' as timestamp) as run_started_at,
     {{ landmark.literal(settings.dataset | string) }} as dataset,
-    {{ landmark.literal(landmark.version()) }} as package_version,
     {{ landmark.literal(env_var('LANDMARK_HOME', 'warehouse')) }} as home,
-    {{ landmark.literal(tojson(settings, sort_keys=true)) }} as settings
+    {{ landmark.literal(tojson(settings)) }} as settings

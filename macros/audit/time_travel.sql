@@ -47,12 +47,8 @@
 
 
 {% macro compare_worlds(name, is_own, removed, other, other_words, cutoff) %}
-    {% set keys = ['task', 'customer_id', 'episode_id', 'as_of'] %}
     {% set columns = adapter.get_columns_in_relation(removed) %}
-    {% set key = keys | select('in', columns | map(attribute='name') | map('lower') | list) | list %}
-    {% if 'customer_id' not in key or 'as_of' not in key %}
-        {% do landmark.fail('the feature model ' ~ name ~ ' needs the columns customer_id and as_of. Select them from landmark__spine.') %}
-    {% endif %}
+    {% set key = landmark.key_of(name, columns) %}
     {# A user's columns are judged in their own model, where a leak quarantines and does not stop the build. #}
     {% set supplied = [] if is_own else landmark.feature_models() | map(attribute='features') | sum(start=[]) | map(attribute='name') | list %}
     {% set at = "timestamp '" ~ cutoff.cutoff_at ~ "'" %}
@@ -78,7 +74,7 @@
                 {%- endfor %}
                 known.as_of is null or other.as_of is null as is_lone,
                 concat_ws(', ', cast(null as string)
-                    {%- for column in columns if column.name | lower not in keys + supplied + ['is_current'] -%}
+                    {%- for column in columns if column.name | lower not in key + supplied + ['is_current'] -%}
                     {%- set ours, theirs = 'known.' ~ adapter.quote(column.name), 'other.' ~ adapter.quote(column.name) %},
                     case
                         when {{ ours }} is distinct from {{ theirs }}

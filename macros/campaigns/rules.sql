@@ -18,21 +18,11 @@
 {% endmacro %}
 
 
-{# YAML reads an unquoted yes as true, so a boolean stands for each of its spellings. #}
 {% macro attribute_rules(rule, declared, place) %}
-    {% if declared is not mapping %}
-        {% do landmark.fail(place ~ ' must map attributes to values, such as {newsletter: subscribed}.') %}
-    {% endif %}
-    {% set spellings = {true: ['true', 't', 'yes', 'y', 'on', '1'], false: ['false', 'f', 'no', 'n', 'off', '0']} %}
     {% set rules = [] %}
-    {% for attribute, values in declared.items() %}
-        {% if values is mapping or not landmark.as_list(values) %}
-            {% do landmark.fail(place ~ '.' ~ attribute ~ ' needs a value or a list of values.') %}
-        {% endif %}
-        {% for value in landmark.as_list(values) %}
-            {% for text in (spellings[value] if value is boolean else [value | string | trim | lower]) %}
-                {% do rules.append({'rule': rule, 'subject': attribute | string | trim | lower, 'value': text}) %}
-            {% endfor %}
+    {% for attribute, values in landmark.attribute_values(declared, place).items() %}
+        {% for value in values %}
+            {% do rules.append({'rule': rule, 'subject': attribute, 'value': value}) %}
         {% endfor %}
     {% endfor %}
     {{ return(rules) }}

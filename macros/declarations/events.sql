@@ -20,6 +20,10 @@
     {% for role, types in declared.items() %}
         {% do roles.update({role: landmark.event_types(types)}) %}
     {% endfor %}
+    {#- Landmark's own campaigns write these two types, whatever else has their roles. #}
+    {% for role, type in [('action', 'contact'), ('holdout', 'holdout')] if role in roles and type not in roles[role] %}
+        {% do roles[role].append(type) %}
+    {% endfor %}
     {% set claimed = roles.values() | sum(start=[]) %}
     {% for role, types in defaults.items() if role not in roles %}
         {% do roles.update({role: types | reject('in', claimed) | list}) %}

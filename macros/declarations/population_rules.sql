@@ -29,24 +29,3 @@
         'event_type': 'string', 'days': 'double', 'attribute': 'string', 'value': 'string',
     }, rows)) }}
 {% endmacro %}
-
-
-{# Stops before the spine is built if it would pass its limit. #}
-{% macro check_spine_size(memberships, calendar, episodes) %}
-    {% set sql %}
-        with members as (
-            select task, count(distinct customer_id) as member_count from {{ memberships }} where purpose = 'entry' group by task
-            union all
-            select tasks.task, count(*) from {{ episodes }} as episodes
-            inner join {{ ref('landmark__tasks') }} as tasks on episodes.episode_type = tasks.episode_type group by tasks.task
-        )
-        select sum(member_count) as row_count from members inner join {{ calendar }} as calendar on members.task = calendar.task
-    {% endset %}
-    {% set limit = landmark.setting('max_spine_rows') %}
-    {% for row in landmark.query_rows(memberships, sql) if (row.row_count or 0) > limit %}
-        {% do landmark.fail(
-            'customers times snapshots come to ' ~ row.row_count ~ ' spine rows, and the limit is ' ~ limit ~ '. '
-            ~ 'Give the tasks a later `from` or a longer `every`, or raise landmark_max_spine_rows.'
-        ) %}
-    {% endfor %}
-{% endmacro %}

@@ -101,13 +101,7 @@
     ) %}
     {% if 'lacks_within_days' in declared and 'lacks' not in declared %}
         {% do landmark.fail(place ~ ' has lacks_within_days. Name the event type in `lacks`.') %}
-    {% elif declared.get('attributes', {}) is not mapping %}
-        {% do landmark.fail(place ~ '.attributes must map attributes to values, such as {plan: [basic, pro]}.') %}
     {% endif %}
-    {% set attributes = {} %}
-    {% for name, values in declared.get('attributes', {}).items() %}
-        {% do attributes.update({name | string | trim | lower: landmark.as_texts(values)}) %}
-    {% endfor %}
     {{ return({
         'events': landmark.event_types(declared.get('event')),
         'episode': declared.episode | string | trim | lower if 'episode' in declared else none,
@@ -115,7 +109,7 @@
         'within_days': landmark.optional_number(declared, 'within_days', place),
         'lacks': landmark.event_types(declared.get('lacks')),
         'lacks_within_days': landmark.optional_number(declared, 'lacks_within_days', place),
-        'attributes': attributes,
+        'attributes': landmark.attribute_values(declared.get('attributes', {}), place ~ '.attributes'),
     }) }}
 {% endmacro %}
 

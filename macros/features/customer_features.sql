@@ -82,19 +82,25 @@
 
 {% macro feature_model(name) %}
     {% set relation = ref(project_name, name) %}
-    {% set keys = ['task', 'customer_id', 'episode_id', 'as_of'] %}
     {% set columns = landmark.further_columns(relation, []) %}
-    {% set key = keys | select('in', columns | map(attribute='name') | list) | list %}
-    {% if columns and ('customer_id' not in key or 'as_of' not in key) %}
-        {% do landmark.fail('the feature model ' ~ name ~ ' needs the columns customer_id and as_of. Select them from landmark__spine.') %}
-    {% endif %}
+    {% set key = landmark.key_of(name, columns) if columns else ['customer_id', 'as_of'] %}
     {{ return({
         'name': name,
         'relation': relation,
-        'key': key or ['customer_id', 'as_of'],
+        'key': key,
         'is_per_episode': 'episode_id' in key or 'task' in key,
-        'features': columns | rejectattr('name', 'in', keys) | list,
+        'features': columns | rejectattr('name', 'in', key) | list,
     }) }}
+{% endmacro %}
+
+
+{# The columns of the spine's key that a feature model has. #}
+{% macro key_of(name, columns) %}
+    {% set key = ['task', 'customer_id', 'episode_id', 'as_of'] | select('in', columns | map(attribute='name') | map('lower') | list) | list %}
+    {% if 'customer_id' not in key or 'as_of' not in key %}
+        {% do landmark.fail('the feature model ' ~ name ~ ' needs the columns customer_id and as_of. Select them from landmark__spine.') %}
+    {% endif %}
+    {{ return(key) }}
 {% endmacro %}
 
 

@@ -5,7 +5,8 @@
     {% elif column.kind in ['number', 'double'] %}
         {{ return(landmark.read_number(column, source)) }}
     {% elif column.kind == 'name' %}
-        {{ return('lower(' ~ landmark.read_text(column) ~ ')') }}
+        {% set untabbed = dict(column, sql='replace(' ~ column.sql ~ ", chr(9), ' ')") if column.family == 'text' else column %}
+        {{ return('lower(' ~ landmark.read_text(untabbed) ~ ')') }}
     {% elif column.kind == 'id' and column.family == 'text' %}
         {{ return(landmark.read_id(column)) }}
     {% endif %}
@@ -34,9 +35,10 @@
 {%- endmacro %}
 
 
+{# 12345.0 is 12345, but 12.000 may be twelve thousand, and so stays as it is. #}
 {% macro read_id(column) -%}
     case
-        when {{ column.sql }} like '%0' and {{ landmark.text_matches(column.sql, '^ *[0-9]+[.,]0+$') }}
+        when {{ column.sql }} like '%0' and {{ landmark.text_matches(column.sql, '^ *[0-9]+[.,](0|00|0000+)$') }}
             then {{ landmark.text_replace('trim(' ~ column.sql ~ ')', '[.,]0+$', '') }}
         else {{ landmark.present_text(column) }}
     end

@@ -1,16 +1,18 @@
 {# Every setting with its default. A project overrides one with the var `landmark_<name>`. #}
 {% macro setting_defaults() %}
-    {% set defaults = {'dataset': 'demo' if landmark.is_demo() else 'main', 'dbt_utils': false} %}
+    {% set defaults = {'dataset': 'main', 'dbt_utils': false} %}
     {% for area in ['input', 'snapshot', 'model', 'campaign', 'alert'] %}
-        {% if (area ~ '_defaults') in landmark %}
-            {% do defaults.update(landmark[area ~ '_defaults']()) %}
-        {% endif %}
+        {% do defaults.update(landmark[area ~ '_defaults']()) %}
     {% endfor %}
     {{ return(defaults) }}
 {% endmacro %}
 
 
 {% macro setting(name) %}
+    {#- Simulated scores must not enter a real dataset's history, whatever the var says. #}
+    {% if name == 'dataset' and landmark.is_demo() %}
+        {{ return('demo') }}
+    {% endif %}
     {{ return(var('landmark_' ~ name, landmark.setting_defaults()[name])) }}
 {% endmacro %}
 

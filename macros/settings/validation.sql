@@ -41,14 +41,20 @@
     {% elif not modules.re.fullmatch(
         '\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])([T ]([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|[+-]\\d\\d:\\d\\d)?)?',
         value
-    ) %}
-        {% do landmark.fail(place ~ " is '" ~ value ~ "'. " ~ 'Write it as "2024-03-11" or "2024-03-11 06:00:00".') %}
+    ) or value[8:10] | int > landmark.days_in_month(value[:4] | int, value[5:7] | int) %}
+        {% do landmark.fail(place ~ " is '" ~ value ~ "'. " ~ 'Give a real date, written as "2024-03-11" or "2024-03-11 06:00:00".') %}
     {% endif %}
     {% set moment = modules.datetime.datetime.fromisoformat(value) %}
     {% if moment.tzinfo %}
         {% set moment = moment.astimezone(modules.pytz.utc).replace(tzinfo=none) %}
     {% endif %}
     {{ return(moment.isoformat(' ')) }}
+{% endmacro %}
+
+
+{% macro days_in_month(year, month) %}
+    {% set next_month = modules.datetime.date(year + month // 12, month % 12 + 1, 1) %}
+    {{ return((next_month - modules.datetime.timedelta(days=1)).day) }}
 {% endmacro %}
 
 

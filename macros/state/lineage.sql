@@ -21,7 +21,7 @@
     {% set declared = {} %}
     {% for name in (landmark.input_defaults() | list) + (landmark.snapshot_defaults() | list) %}
         {# Only what is set, so that a release that adds a setting retrains nothing. Limits change no value. #}
-        {% if name not in ['now', 'tasks'] and not name.startswith(('max_', 'audit_')) and var('landmark_' ~ name, none) is not none %}
+        {% if name not in ['now', 'tasks', 'batch_rows'] and not name.startswith(('max_', 'audit_')) and var('landmark_' ~ name, none) is not none %}
             {% do declared.update({name: landmark.setting(name)}) %}
         {% endif %}
     {% endfor %}
@@ -30,6 +30,6 @@
         'project_dir': invocation_args_dict.get('project_dir') or '.',
         'target_path': invocation_args_dict.get('target_path') or 'target',
         'queries': queries | sort,
-        'input_version': local_md5(tojson([declared, own_models], sort_keys=true)),
+        'input_version': local_md5(tojson([declared, own_models | dictsort])),
     }) }}
 {% endmacro %}

@@ -91,10 +91,40 @@ stalled_feeds as (
             case when count(*) > 1 then concat(' (the last of ', count(*), ' such silences)') else '' end,
             '. Any label that needs those days is withheld.'
         ) as message,
-        'Load the missing rows. If nothing happened on those days, say so with a row in landmark_watermarks.'
-            as remedy
+        concat(
+            'Load the missing rows. If nothing happened on those days, say so in landmark_watermarks, ',
+            'and from then on add a row for this feed with every load.'
+        ) as remedy
     from silences
     group by feed
+),
+
+stated_watermarks as (
+    select
+        event_type as feed,
+        max(recorded_at) as recorded_at,
+        max(complete_through) as complete_through
+    from {{ ref('landmark__input_watermarks') }}
+    where event_type in (select task_feeds.feed from {{ ref('landmark__task_feeds') }} as task_feeds)
+    group by event_type
+),
+
+stale_watermarks as (
+    select
+        'stale_watermark' as kind,
+        stated_watermarks.feed as subject,
+        concat(
+            'The feed ', stated_watermarks.feed, ' still flows, but its last watermark was recorded on ',
+            cast(stated_watermarks.recorded_at as date), ', so no label after ',
+            cast(stated_watermarks.complete_through as date), ' matures.'
+        ) as message,
+        'Add a row to landmark_watermarks with every load, or remove all of its rows for this feed.' as remedy
+    from stated_watermarks
+    inner join {{ ref('landmark__feed_days') }} as feed_days
+        on
+            stated_watermarks.feed = feed_days.feed
+            and feed_days.event_day > {{ landmark.add_days('stated_watermarks.recorded_at', 8) }}
+    group by stated_watermarks.feed, stated_watermarks.recorded_at, stated_watermarks.complete_through
 ),
 
 -- Rows that a silence explains have that alert.
@@ -159,6 +189,8 @@ conflicting_attributes as (
 select * from stale_input
 union all
 select * from stalled_feeds
+union all
+select * from stale_watermarks
 union all
 select * from volume_changes
 union all

@@ -14,7 +14,7 @@ with guards as (
 
 first_violations as (
     select * from {{ ref('landmark__violations') }}
-    qualify row_number() over (partition by check_name order by as_of, customer_id, task, problem) = 1
+    qualify row_number() over (partition by check_name order by as_of nulls first, customer_id, task, problem) = 1
 ),
 
 journeys as (

@@ -8,7 +8,7 @@ models:
       What was known about each customer at each decision time. Training and scoring both read it.
       `landmark__feature_catalog` describes the feature columns, which depend on the data.
     columns:
-      - &customer_id {name: customer_id, description: '{{ doc("landmark_customer_id") }}'}
+      - &customer_id {name: customer_id, data_type: string, description: '{{ doc("landmark_customer_id") }}'}
       - &as_of {name: as_of, description: '{{ doc("landmark_as_of") }}'}
       - {name: feature_version, description: A hash of the features' definitions.}
       - {name: input_fingerprint, description: "A hash of all that the snapshot was computed from, by which a build knows to keep it."}
@@ -22,15 +22,16 @@ models:
       - *as_of
       - *available
   - name: landmark__feature_catalog
+    config: {access: public, contract: {enforced: true}}
     description: One row for each feature. No other column can reach a model.
     columns:
-      - {name: feature, description: The column's name.}
-      - {name: relation, description: The table that holds it.}
-      - {name: family, description: The family by which tasks choose it and ablations remove it.}
-      - {name: source, description: "The event types, attribute or model that it comes from."}
-      - {name: aggregate, description: "Its `agg`; or `formula`, `value` (an attribute or own field) or `supplied` (a feature model)."}
-      - {name: window_days, description: How far back it looks; NULL for all of history or none of it.}
-      - {name: data_type, description: "`number`, or `text` for an unordered category."}
-      - {name: description, description: The words that reasons use for it.}
-      - {name: is_declared, description: False for the built-in library.}
-      - {name: definition, description: "Its definition, as JSON."}
+      - {name: feature, data_type: string, description: The column's name.}
+      - {name: relation, data_type: string, description: The table that holds it.}
+      - {name: family, data_type: string, description: The family by which tasks choose it and ablations remove it.}
+      - {name: source, data_type: string, description: "The event types, attribute or model that it comes from."}
+      - {name: aggregate, data_type: string, description: "Its `agg`; or `formula`, `value` (an attribute or own field) or `supplied` (a feature model)."}
+      - {name: window_days, data_type: double, description: How far back it looks; NULL for all of history or none of it.}
+      - {name: data_type, data_type: string, description: "`number`, or `text` for an unordered category."}
+      - {name: description, data_type: string, description: The words that reasons use for it.}
+      - {name: is_declared, data_type: boolean, description: False for the built-in library.}
+      - {name: definition, data_type: string, description: "Its definition, as JSON."}

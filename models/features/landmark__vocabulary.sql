@@ -1,3 +1,5 @@
+{% do landmark.check_names_in_data(ref('landmark__typed_attributes'), ref('landmark__typed_episodes')) %}
+
 select distinct
     'event' as kind,
     feed as word,

@@ -15,6 +15,8 @@ unit_tests:
           - {task: t, customer_id: a, is_matched_by_line: false, value: 3, event_time: "2024-03-17 23:59:59.999999"}
           - {task: t, customer_id: a, is_matched_by_line: false, value: 4, event_time: "2024-03-18"}
       - {input: ref('landmark__returns'), rows: []}
+      - {input: ref('landmark__task_feeds'), rows: []}
+      - {input: ref('landmark__silences'), rows: []}
       - {input: ref('landmark__input_episodes'), rows: []}
     expect:
       rows: [{value: 2}, {value: 3}]

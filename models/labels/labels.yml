@@ -24,6 +24,7 @@ models:
   - name: landmark__treatments
     description: The spine rows in whose window the customer was contacted, or held out.
   - name: landmark__label_versions
+    config: {access: public, contract: {enforced: true}}
     description: Each value that a matured label has had, and from when. Training reads this.
     data_tests:
       - dbt_utils.mutually_exclusive_ranges:
@@ -37,19 +38,20 @@ models:
             enabled: "{{ var('landmark_dbt_utils', false) | as_bool }}"
             severity: warn
     columns:
-      - &task {name: task, description: '{{ doc("landmark_task") }}'}
-      - &customer_id {name: customer_id, description: '{{ doc("landmark_customer_id") }}'}
-      - &episode_id {name: episode_id, description: '{{ doc("landmark_episode_id") }}'}
-      - &as_of {name: as_of, description: '{{ doc("landmark_as_of") }}'}
-      - &label_version {name: label_version, description: "1 at maturity, and one more for each revision by a late arrival."}
-      - &label {name: label, description: "1 or 0, or the numeric target. NULL if immature or indeterminate."}
-      - &is_indeterminate {name: is_indeterminate, description: "Mature, but neither good nor bad, and so left out of training."}
-      - {name: duration, description: Days from the window's start to its first outcome; NULL if it has none.}
-      - &outcome_value {name: outcome_value, description: "The summed value of the outcomes, for a task that predicts it."}
-      - &label_end {name: label_end, description: "The end of the outcome window, which it excludes."}
-      - &label_available_at {name: label_available_at, description: From when this version was known.}
-      - {name: label_superseded_at, description: When the next version replaced it; the year 9000 for the newest.}
+      - &task {name: task, data_type: string, description: '{{ doc("landmark_task") }}'}
+      - &customer_id {name: customer_id, data_type: string, description: '{{ doc("landmark_customer_id") }}'}
+      - &episode_id {name: episode_id, data_type: string, description: '{{ doc("landmark_episode_id") }}'}
+      - &as_of {name: as_of, data_type: timestamp, description: '{{ doc("landmark_as_of") }}'}
+      - &label_version {name: label_version, data_type: int, description: "1 at maturity, and one more for each revision by a late arrival."}
+      - &label {name: label, data_type: double, description: "1 or 0, or the numeric target. NULL if immature or indeterminate."}
+      - &is_indeterminate {name: is_indeterminate, data_type: boolean, description: "Mature, but neither good nor bad, and so left out of training."}
+      - {name: duration, data_type: double, description: Days from the window's start to its first outcome; NULL if it has none.}
+      - &outcome_value {name: outcome_value, data_type: double, description: "The summed value of the outcomes, for a task that predicts it."}
+      - &label_end {name: label_end, data_type: timestamp, description: "The end of the outcome window, which it excludes."}
+      - &label_available_at {name: label_available_at, data_type: timestamp, description: From when this version was known.}
+      - {name: label_superseded_at, data_type: timestamp, description: When the next version replaced it; the year 9000 for the newest.}
   - name: landmark__labels
+    config: {access: public, contract: {enforced: true}}
     description: The newest version of each spine row's label.
     columns:
       - *task
@@ -57,13 +59,14 @@ models:
       - *episode_id
       - *as_of
       - *label
-      - &event_observed {name: event_observed, description: Whether the outcome was seen before the row was censored.}
+      - &event_observed {name: event_observed, data_type: boolean, description: Whether the outcome was seen before the row was censored.}
       - &duration
         name: duration
+        data_type: double
         description: Days to the outcome or to censoring, which is at the watermark for survival and else at the horizon.
-      - &horizon_days {name: horizon_days, description: The length of the outcome window.}
+      - &horizon_days {name: horizon_days, data_type: double, description: The length of the outcome window.}
       - *label_end
-      - &label_observed_through {name: label_observed_through, description: How far the outcome feed is complete for this row.}
+      - &label_observed_through {name: label_observed_through, data_type: timestamp, description: How far the outcome feed is complete for this row.}
       - *label_available_at
       - *label_version
       - *is_indeterminate
@@ -75,8 +78,8 @@ models:
       - *customer_id
       - *episode_id
       - *as_of
-      - {name: eligible, description: Whether the row is in the targeting population.}
-      - {name: eligibility_version, description: A hash of the task's population and targeting rules.}
+      - {name: eligible, data_type: boolean, description: Whether the row is in the targeting population.}
+      - {name: eligibility_version, data_type: string, description: A hash of the task's population and targeting rules.}
       - {name: feature_version, description: A hash of the features' definitions.}
       - {name: feature_max_available_at, description: The latest arrival that entered the row's features.}
       - *label

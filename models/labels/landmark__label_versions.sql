@@ -85,7 +85,8 @@ states as (
             else 0
         end as double) as label,
         {{ landmark.days_between('matured.label_start', 'tallies.first_at') }} as duration,
-        case when tasks.predicts_value then coalesce(tallies.total_value, 0) end as outcome_value,
+        case when not tasks.predicts_value then null when tallies.first_at is null then 0 else tallies.total_value end
+            as outcome_value,
         tallies.moment_at is not null as has_outcomes
     from matured
     inner join {{ ref('landmark__tasks') }} as tasks on matured.task = tasks.task

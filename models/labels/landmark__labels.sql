@@ -7,7 +7,7 @@ with snapshots as (
         windows.label_start,
         windows.label_end,
         windows.observed_through,
-        least(windows.observed_through, windows.follow_up_end) as followed_until,
+        least(windows.observed_through, windows.follow_up_end) as watched_until,
         tasks.predicts_survival
     from {{ ref('landmark__spine') }} as spine
     inner join {{ ref('landmark__label_windows') }} as windows on spine.task = windows.task and spine.as_of = windows.as_of
@@ -25,7 +25,8 @@ first_outcomes as (
         outcomes.customer_id,
         outcomes.episode_id,
         outcomes.as_of,
-        min(case when not outcomes.is_indeterminate then outcomes.outcome_at end) as outcome_at
+        min(case when not outcomes.is_indeterminate then outcomes.outcome_at end) as outcome_at,
+        min(case when outcomes.is_indeterminate then outcomes.outcome_at end) as censored_at
     from {{ ref('landmark__outcomes') }} as outcomes
     inner join {{ ref('landmark__tasks') }} as tasks on outcomes.task = tasks.task
     where tasks.predicts_survival and outcomes.known_until = {{ landmark.end_of_time() }}
@@ -41,14 +42,15 @@ joined as (
         newest_versions.outcome_value,
         newest_versions.label_available_at,
         newest_versions.label_version,
+        least(snapshots.watched_until, first_outcomes.censored_at) as followed_until,
         case
             when not snapshots.predicts_survival then newest_versions.label is not null
-            when first_outcomes.task is not null and first_outcomes.outcome_at is null then false
-            else snapshots.observed_through > snapshots.label_start
+            else snapshots.observed_through is not null
+                and least(snapshots.watched_until, first_outcomes.censored_at) > snapshots.label_start
         end as is_followed,
         case
             when not snapshots.predicts_survival then newest_versions.duration
-            when first_outcomes.outcome_at < snapshots.followed_until
+            when first_outcomes.outcome_at < least(snapshots.watched_until, first_outcomes.censored_at)
                 then {{ landmark.days_between('snapshots.label_start', 'first_outcomes.outcome_at') }}
         end as days_to_outcome
     from snapshots

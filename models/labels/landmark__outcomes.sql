@@ -8,7 +8,8 @@ with snapshots as (
         greatest(windows.label_end, windows.follow_up_end) as outcomes_end,
         tasks.decided,
         tasks.episode_type,
-        tasks.ends_episode
+        tasks.ends_episode,
+        tasks.predicts_survival
     from {{ ref('landmark__spine') }} as spine
     inner join {{ ref('landmark__label_windows') }} as windows on spine.task = windows.task and spine.as_of = windows.as_of
     inner join {{ ref('landmark__tasks') }} as tasks on spine.task = tasks.task
@@ -58,6 +59,7 @@ where
 
 union all
 
+-- A line that was returned before its window opened was neither kept nor returned in it.
 select
     snapshots.task,
     snapshots.customer_id,
@@ -66,7 +68,7 @@ select
     returns.returned_at as outcome_at,
     returns.known_from,
     returns.known_until,
-    returns.is_indeterminate,
+    returns.is_indeterminate or returns.returned_at < snapshots.label_start as is_indeterminate,
     1 as event_count,
     case when returns.value is null then 0 else 1 end as value_count,
     abs(returns.value) as value
@@ -77,7 +79,6 @@ inner join {{ ref('landmark__returns') }} as returns
         and snapshots.customer_id = returns.customer_id
         and snapshots.episode_id = returns.episode_id
         and snapshots.as_of = returns.as_of
-        and snapshots.label_start <= returns.returned_at
         and snapshots.outcomes_end > returns.returned_at
 
 union all
@@ -102,3 +103,27 @@ inner join {{ ref('landmark__input_episodes') }} as episodes
         and snapshots.episode_id = episodes.episode_id
         and snapshots.outcomes_end > episodes.ended_at
 where snapshots.ends_episode
+
+union all
+
+-- Survival is censored where an outage begins, for as long as it is open.
+select
+    snapshots.task,
+    snapshots.customer_id,
+    snapshots.episode_id,
+    snapshots.as_of,
+    greatest(silences.silent_from, snapshots.label_start) as outcome_at,
+    silences.known_from,
+    silences.closed_at as known_until,
+    true as is_indeterminate,
+    0 as event_count,
+    0 as value_count,
+    null as value
+from snapshots
+inner join {{ ref('landmark__task_feeds') }} as task_feeds on snapshots.task = task_feeds.task
+inner join {{ ref('landmark__silences') }} as silences
+    on
+        task_feeds.feed = silences.feed
+        and snapshots.label_start < silences.silent_until
+        and snapshots.outcomes_end > silences.silent_from
+where snapshots.predicts_survival

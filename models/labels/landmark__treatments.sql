@@ -4,7 +4,6 @@ with actions as (
     select
         customer_id,
         event_time,
-        known_from,
         event_type in ({{ landmark.literals(roles.holdout + ['']) }}) as is_holdout
     from {{ ref('landmark__events') }}
     where
@@ -18,8 +17,7 @@ select
     spine.episode_id,
     spine.as_of,
     bool_or(not actions.is_holdout) as is_treated,
-    bool_or(actions.is_holdout) as is_held_out,
-    min(actions.known_from) as known_at
+    bool_or(actions.is_holdout) as is_held_out
 from {{ ref('landmark__spine') }} as spine
 inner join {{ ref('landmark__label_windows') }} as windows on spine.task = windows.task and spine.as_of = windows.as_of
 inner join actions

@@ -48,7 +48,7 @@ spans as (
         {{ landmark.micros('attributes.known_from') }} - 1 as enters_us,
         {{ landmark.leaves_us('attributes.known_until') }} as leaves_us
     from {{ ref('landmark__attributes') }} as attributes
-    inner join rules on attributes.attribute = rules.attribute and attributes.value = rules.value
+    inner join rules on attributes.attribute = rules.attribute and lower(attributes.value) = rules.value
 ),
 
 period_spans as (

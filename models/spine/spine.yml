@@ -19,7 +19,7 @@ models:
             enabled: "{{ var('landmark_dbt_utils', false) | as_bool }}"
             severity: warn
     columns:
-      - &customer_id {name: customer_id, description: '{{ doc("landmark_customer_id") }}'}
+      - &customer_id {name: customer_id, data_type: string, description: '{{ doc("landmark_customer_id") }}'}
       - {name: event_type, description: "What happened, trimmed and in lower case."}
       - {name: event_time, description: When it happened.}
       - {name: available_at, description: When this version arrived.}
@@ -42,13 +42,14 @@ models:
   - name: landmark__memberships
     description: When each customer met each rule of a population, as known then, in `[met_from, met_until)`.
   - name: landmark__spine
+    config: {access: public, contract: {enforced: true}}
     description: One row for each task, customer, episode and decision time in the task's population, as it was known then.
     columns:
-      - {name: task, description: '{{ doc("landmark_task") }}'}
+      - {name: task, data_type: string, description: '{{ doc("landmark_task") }}'}
       - *customer_id
-      - {name: episode_id, description: '{{ doc("landmark_episode_id") }}'}
-      - {name: as_of, description: '{{ doc("landmark_as_of") }}'}
-      - {name: eligible, description: Whether the row is in the targeting population. Every row is modelled and scored.}
-      - {name: eligibility_version, description: A hash of the task's population and targeting rules.}
-      - {name: is_on_grid, description: Whether the row may train and test; false for one that only `score_every` adds.}
-      - {name: is_current, description: Whether this build scores the row.}
+      - {name: episode_id, data_type: string, description: '{{ doc("landmark_episode_id") }}'}
+      - {name: as_of, data_type: timestamp, description: '{{ doc("landmark_as_of") }}'}
+      - {name: eligible, data_type: boolean, description: Whether the row is in the targeting population. Every row is modelled and scored.}
+      - {name: eligibility_version, data_type: string, description: A hash of the task's population and targeting rules.}
+      - {name: is_on_grid, data_type: boolean, description: Whether the row may train and test; false for one that only `score_every` adds.}
+      - {name: is_current, data_type: boolean, description: Whether this build scores the row.}

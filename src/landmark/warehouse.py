@@ -19,6 +19,7 @@ import pyarrow as pa
 from dbt.adapters.events.logging import AdapterLogger
 
 BATCH_ROWS = 50_000
+DEMO = "demo"
 TIME = pa.timestamp("us")
 
 BatchFunction = Callable[[Iterator[pa.RecordBatch]], Iterator[pa.RecordBatch]]
@@ -33,9 +34,12 @@ class Build:
     run_id: str
     run_started_at: datetime
     dataset: str
-    package_version: str
     home: Path
     settings: dict[str, Any]
+
+    @property
+    def is_demo(self) -> bool:
+        return self.dataset == DEMO
 
 
 class Warehouse:
@@ -65,9 +69,6 @@ class Warehouse:
 
     def rows(self, sql: str, **values: Any) -> list[dict[str, Any]]:
         return self.arrow(sql, **values).to_pylist()
-
-    def columns(self, relation: str) -> list[str]:
-        return self.arrow(f"select * from {{{relation}}} limit 0").column_names
 
     def map_batches(self, sql: str, function: BatchFunction, schema: pa.Schema, **values: Any) -> Any:
         """Stream a query's batches through `function`, for a model to return. Run no query afterwards.

@@ -8,6 +8,7 @@ import pyarrow as pa
 from landmark.files import write_text
 from landmark.report import content
 from landmark.report.advice import advise
+from landmark.serving.places import report_path
 from landmark.warehouse import Warehouse, progress
 
 SCHEMA = pa.schema([("path", pa.string()), ("failure", pa.string())])
@@ -15,9 +16,9 @@ SCHEMA = pa.schema([("path", pa.string()), ("failure", pa.string())])
 
 def write(warehouse: Warehouse) -> content.Row:
     """Write report.html. A failure is returned and not raised, since it must not hold back the scores."""
-    path = warehouse.build.home / "report.html"
+    path = report_path(warehouse.build)
     (run,) = warehouse.rows("select * from {this_run} as this_run")
-    run["is_simulated"] = warehouse.build.settings["events"] == "landmark__demo_events"
+    run["is_simulated"] = warehouse.build.is_demo
     alerts = content.read_alerts(warehouse)
     try:
         failure, page = None, render(run, alerts, content.read_tasks(warehouse))

@@ -8,12 +8,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from landmark.files import replacing
+from landmark.serving.places import RUNS_FILE, dataset_of, exports_folder
 from landmark.serving.summary import summarise
-from landmark.warehouse import Build, Warehouse, progress
+from landmark.warehouse import DEMO, Build, Warehouse, progress
 
 SCHEMA = pa.schema({"relation": pa.string(), "path": pa.string(), "row_count": pa.int64()})
-
-RUNS_FILE = "landmark__runs.parquet"
 
 # One row per snapshot of the whole history, which is too much to write every night once it is long.
 _SNAPSHOT_TABLES = {"spine", "features", "episode_features", "labels", "label_versions", "snapshots"}
@@ -28,8 +27,7 @@ def publish(warehouse: Warehouse, public: list[str], state: list[str]) -> Any:
         return warehouse.table([], SCHEMA)
 
     exports = build.home / "exports"
-    is_intruding = build.dataset == "demo" and _dataset_of(exports) not in (None, "demo")
-    folder = exports / "demo" if is_intruding else exports
+    folder = exports_folder(build)
     queries = {exports / "state" / f"{name}.parquet": f"select * from {{{name}}}" for name in state}
     (spine,) = warehouse.rows("select count(*) as row_count from {spine}")
     is_too_long = spine["row_count"] > build.settings["max_export_rows"]
@@ -60,15 +58,9 @@ def publish(warehouse: Warehouse, public: list[str], state: list[str]) -> Any:
 def withdraw_demo(build: Build) -> None:
     """Remove the demo's exports when real data comes, so that they cannot pass for it if the build stops."""
     exports = build.home / "exports"
-    if build.dataset != "demo" and _dataset_of(exports) == "demo":
+    if not build.is_demo and dataset_of(exports) == DEMO:
         for path in sorted(exports.glob("landmark__*.parquet"), key=lambda path: path.name == RUNS_FILE):
             path.unlink()
-
-
-def _dataset_of(folder: Path) -> str | None:
-    if not (folder / RUNS_FILE).exists():
-        return None
-    return pq.read_table(folder / RUNS_FILE, columns=["dataset"])["dataset"][0].as_py()
 
 
 def _set_aside_foreign_backup(warehouse: Warehouse, backup: Path) -> None:

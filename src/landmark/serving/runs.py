@@ -4,7 +4,7 @@ import hashlib
 import json
 import platform
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
@@ -58,7 +58,7 @@ def describe_run(warehouse: Warehouse, lineage: dict[str, Any]) -> Any:
         "versions": _json(versions()),
         "settings": _json(build.settings),
         "format_version": FORMAT_VERSION,
-        "is_backdated": _is_backdated(warehouse, clock["now_at"]),
+        "is_backdated": _is_out_of_order(warehouse, clock["now_at"], clock["is_archive"]),
     }
     return warehouse.table([run], SCHEMA)
 
@@ -71,10 +71,13 @@ def versions() -> dict[str, str]:
     return installed
 
 
-def _is_backdated(warehouse: Warehouse, now: datetime) -> bool:
+def _is_out_of_order(warehouse: Warehouse, now: datetime, is_archive: bool) -> bool:
+    """Whether the build is dated before the last one, or in the future. Either way it must store nothing."""
+    if now > warehouse.build.run_started_at + timedelta(days=1):
+        progress(f"landmark_now is {now}, which is in the future, so this build stores nothing.")
+        return True
     if not warehouse.has("landmark__runs"):
         return False
-    # A run dated in the future counts from when it ran, or one mistyped year would freeze the history.
     (last,) = warehouse.rows(
         """
         select max(least(now_at, run_started_at)) as now_at, max(format_version) as format_version
@@ -88,7 +91,11 @@ def _is_backdated(warehouse: Warehouse, now: datetime) -> bool:
     if last["format_version"] > FORMAT_VERSION:
         raise RuntimeError("Landmark: a later release wrote this database's state. Upgrade Landmark.")
     if now < last["now_at"]:
-        progress(f"This build is dated {now}, before the last one ({last['now_at']}), so it stores nothing.")
+        remedy = f' The data has become an archive; to go on with it, set landmark_now: "{last["now_at"]}".'
+        progress(
+            f"This build is dated {now}, before the last one ({last['now_at']}), so it stores nothing."
+            + (remedy if is_archive else "")
+        )
     return now < last["now_at"]
 
 
@@ -104,4 +111,4 @@ def _query_hash(lineage: dict[str, Any], started_at: datetime) -> str | None:
 
 
 def _json(value: Any) -> str:
-    return json.dumps(value, default=str, sort_keys=True)
+    return json.dumps(value, default=str)

@@ -24,7 +24,7 @@ SCHEMA = pa.schema([*_KEY, *PREDICTIONS, *_TRACE])
 
 
 @dataclass(frozen=True)
-class Scorer:
+class ServingModel:
     model_id: str
     model: "Model"
     level: float
@@ -65,20 +65,20 @@ def score_tasks(warehouse: Warehouse) -> Any:
         return warehouse.table([], SCHEMA)
 
     inputs = Inputs(warehouse)
-    scorers = {task["task"]: _scorer(warehouse, inputs, task) for task in serving}
-    names = sorted({name for scorer in scorers.values() for name in scorer.model.inputs})
+    models = {task["task"]: _serving_model(warehouse, inputs, task) for task in serving}
+    names = sorted({name for served in models.values() for name in served.model.inputs})
 
     def score(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             rows = pa.Table.from_batches([batch])
             for task in pc.unique(rows["task"]).to_pylist():
-                yield from scorers[task].score(rows.filter(pc.equal(rows["task"], task)))
+                yield from models[task].score(rows.filter(pc.equal(rows["task"], task)))
 
     sql = inputs.select(_current_rows(warehouse), names)
     return warehouse.map_batches(sql, score, SCHEMA)
 
 
-def _scorer(warehouse: Warehouse, inputs: Inputs, task: dict[str, Any]) -> Scorer:
+def _serving_model(warehouse: Warehouse, inputs: Inputs, task: dict[str, Any]) -> ServingModel:
     # XGBoost and scikit-learn take seconds to import, and a build may have nobody to score.
     from landmark.learning.model import Model
     from landmark.serving.samples import load_sample
@@ -88,7 +88,7 @@ def _scorer(warehouse: Warehouse, inputs: Inputs, task: dict[str, Any]) -> Score
     (run,) = warehouse.rows("select now_at from {this_run}")
     since = model.level_rows_from(task["as_of"])
     recent = load_sample(warehouse, inputs, json.loads(task["definition"]), run["now_at"], LEVEL_ROWS, since)
-    return Scorer(task["model_id"], model, float(model.level(recent.data, task["as_of"])))
+    return ServingModel(task["model_id"], model, float(model.level(recent.data, task["as_of"])))
 
 
 def _current_rows(warehouse: Warehouse) -> str:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from landmark.serving.places import report_path
 from landmark.warehouse import Warehouse, progress
 
 _TASKS = """
@@ -33,16 +34,16 @@ _TASKS = """
 def summarise(warehouse: Warehouse, exports: Path | None) -> None:
     """`exports` is the folder that was written, or None for a build dated in the past."""
     build = warehouse.build
-    lines = ["Results on the simulated demo shop:" if build.dataset == "demo" else "Results:"]
+    lines = ["Results on the simulated demo shop:" if build.is_demo else "Results:"]
     lines += [f"  {task['task']}: {_outcome(task)}" for task in warehouse.rows(_TASKS)]
     if exports:
         lines.append(f"Scores: the table landmark__scores, and {exports / 'landmark__scores.parquet'}")
     else:
         lines.append(
-            "Scores: the table landmark__scores only. This build is dated before the last one, so the "
-            "history and the exports were left alone. Other data needs a landmark_dataset of its own."
+            "Scores: the table landmark__scores only. This build is dated before the last one or in the future, so "
+            "the history and the exports were left alone. Other data needs a landmark_dataset of its own."
         )
-    lines.append(f"Report: {build.home / 'report.html'}")
+    lines.append(f"Report: {report_path(build)}")
     progress("\n".join(lines))
 
 

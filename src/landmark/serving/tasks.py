@@ -32,7 +32,7 @@ class Task:
     @property
     def declaration_version(self) -> str:
         """A hash of what a model learns from, then a dot and a hash of the declared test period."""
-        choices = [self.definition[key] for key in ("families", "lookback_days")]
+        choices = [self.definition.get(key) for key in ("families", "lookback_days", "trusted_inputs")]
         learned = digest(self.question_version, choices, self.input_version)
         return f"{learned}.{digest(self.definition['test_from'])[:4]}"
 
@@ -48,7 +48,9 @@ class Task:
         if now - newest.cutoff_at >= timedelta(days=settings["retrain_days"]):
             return f"it was last trained {(now - newest.cutoff_at).days} days ago"
         if newest.status == "quarantined":
-            return None if self.failures else "its last model was quarantined"
+            # A check of the model itself fails again until its inputs change, so that retry can wait.
+            can_wait = is_served and "feature_models" not in newest.status_reason
+            return None if self.failures or can_wait else "its last model was quarantined"
         return None if is_served else "no stored model can read its inputs"
 
     def earlier_look(self, records: list[Record], test_from: datetime, test_until: datetime) -> Record | None:

@@ -117,7 +117,6 @@ def build(warehouse, now, *flags, known=None, is_reversed=False, dataset="main",
     run = {"run_id": str(now), "dataset": dataset, "now_at": now, "format_version": 1}
     settings = {
         "run_started_at": now,
-        "package_version": "",
         "home": ".",
         "settings": '{"max_uplift_customers": 2500}',
     }

@@ -18,7 +18,7 @@ def publish(tmp_path, monkeypatch):
         runs = f"select unnest({run_ids}) as run_id, '{dataset}' as dataset"
         relations = {"this_run": "select false as is_backdated", "runs": runs, "landmark__runs": runs}
         warehouse = Warehouse(duckdb.connect(), relations | {"scores": scores, "spine": "select 1"})
-        warehouse.build = Build("", datetime.now(), dataset, "", tmp_path, {"max_export_rows": 1} | settings)
+        warehouse.build = Build("", datetime.now(), dataset, tmp_path, {"max_export_rows": 1} | settings)
         exports.withdraw_demo(warehouse.build)
         exports.publish(warehouse, ["runs", "spine", "scores"], ["landmark__runs"])
 
@@ -49,6 +49,13 @@ def test_the_demo_never_replaces_a_user_s_scores(publish, tmp_path):
     publish("demo", ["a", "b"], scores="select 0.9 as score")
     assert pd.read_parquet(tmp_path / "exports" / "landmark__scores.parquet")["score"].item() == 0.5
     assert "demo/landmark__scores.parquet" in files(tmp_path)
+
+
+def test_an_experiment_never_replaces_production_s_scores(publish, tmp_path):
+    publish("main", ["a"])
+    publish("../trial", ["a", "b"], scores="select 0.9 as score")
+    assert pd.read_parquet(tmp_path / "exports" / "landmark__scores.parquet")["score"].item() == 0.5
+    assert "dataset_..%2Ftrial/landmark__scores.parquet" in files(tmp_path)
 
 
 def test_a_build_on_a_new_database_keeps_the_old_one_s_backup(publish, tmp_path):

@@ -33,7 +33,6 @@ class Nights:
             "run_id": "run",
             "run_started_at": now,
             "dataset": dataset,
-            "package_version": "",
             "home": ".",
         }
         self.tables = {

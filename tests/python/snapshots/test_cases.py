@@ -52,6 +52,8 @@ EVENTS = [
     event("repeat", "purchase", "03-06", order_id="r3", item_id="ink", quantity=4),
     event("repeat", "purchase", "03-08", order_id="r4", item_id="ink", quantity=4),
     event("repeat", "return", "03-09", item_id="never bought"),
+    event("hasty", "purchase", "03-05 10:00", "03-06", item_id="cup"),
+    event("hasty", "return", "03-05 15:00", "03-06", item_id="cup"),
     event("A", "purchase", "03-01"),
     event("A", "purchase", "03-12"),
     event("B", "purchase", "03-01"),
@@ -100,7 +102,7 @@ TASKS = {
     "daily": {"every": "day", "from": "2024-03-10", "label": {"absent": "purchase", "horizon_days": 1}},
     "first_order": {
         "population": {"has": "signup", "lacks": "purchase"},
-        "targeting": {"attributes": {"plan": "pro"}},
+        "targeting": {"attributes": {"Plan": "PRO"}},
         "label": {"event": "purchase", "horizon_days": 7},
     },
     "returns": {
@@ -141,7 +143,13 @@ FEATURES = {
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    warehouse = Warehouse(tmp_path_factory.mktemp("cases"), tasks=TASKS, features=FEATURES, now="2024-04-01")
+    warehouse = Warehouse(
+        tmp_path_factory.mktemp("cases"),
+        tasks=TASKS,
+        features=FEATURES,
+        event_roles={"action": "push"},
+        now="2024-04-01",
+    )
     feeds = ["purchase", "return", "subscription", "delinquency", "response"]
     warehouse.write("events", EVENTS).write("attributes", ATTRIBUTES).write("episodes", EPISODES)
     warehouse.write(
@@ -202,6 +210,14 @@ def test_a_cancellation_matches_the_latest_earlier_line_from_when_it_arrives(row
     assert list(shop.query("select customer_id from landmark__returns where not is_matched").customer_id) == [
         "repeat"
     ]
+
+
+def test_a_line_that_was_cancelled_before_it_arrived_is_indeterminate(rows):
+    assert list(rows("returns", "hasty").is_indeterminate) == [True]
+
+
+def test_purchases_without_a_value_are_not_worth_zero(row):
+    assert (pd.isna(row("A").outcome_value), row("B").outcome_value) == (True, 0)
 
 
 def test_quiet_customers_keep_their_rows(row):
@@ -295,3 +311,40 @@ def test_an_unannounced_event_type_gets_features_and_stays_text(shop, row):
 
 def test_a_declared_feature_replaces_the_built_in_one(row):
     assert row("C").purchase_recency == 51
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "message"),
+    [
+        ("feature_catalog", {"max_features": 10}, "features, and the limit is 10"),
+        ("feature_catalog", {"max_categories": 1}, "'plan' has 2 categories, and the limit is 1"),
+        ("spine", {"max_spine_rows": 100}, "spine rows, and the limit is 100"),
+        (
+            "vocabulary",
+            {"features": {"tier_now": {"attribute": "plna"}}},
+            "'plna', which landmark_attributes lacks",
+        ),
+        (
+            "tasks",
+            {"tasks": {"t": {"label": {"event": "purchase", "horizon": 7}}}},
+            "unknown key 'horizon'. Valid keys:",
+        ),
+        (
+            "tasks",
+            {"tasks": {"t": TASKS["purchase_7d"] | {"test_from": "2024-02-30"}}},
+            "t.test_from is '2024-02-30'",
+        ),
+    ],
+)
+def test_a_declaration_that_cannot_be_met_is_refused_by_name(shop, model, settings, message):
+    outcome = shop.dbt("run", "--select", f"landmark__{model}", **settings)
+    assert not outcome.success
+    assert message in outcome.log
+
+
+def test_episodes_that_share_an_id_are_refused(tmp_path):
+    warehouse = Warehouse(tmp_path).write("events", EVENTS)
+    warehouse.write(
+        "episodes", [episode("A", "1", "loan", "02-01"), episode("A", "1", "subscription", "02-02")]
+    )
+    assert "one episode_id for both" in warehouse.dbt("run", "--select", "+landmark__vocabulary").log

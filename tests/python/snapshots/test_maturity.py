@@ -53,10 +53,12 @@ def shop(tmp_path_factory):
         *[row for row in flow("weekdays", 0, 154) if row["event_time"].weekday() < 5],
         *[event("slow", "delayed", n, n + 2) for n in range(150)],
     ]
+    survival = task("stalled", 7) | {"predict": ["survival"]}
     feeds = ["purchase", "stalled", "refilled", "vouched", "weekdays", "delayed"]
     warehouse = Warehouse(
         tmp_path_factory.mktemp("maturity"),
-        tasks={feed: task(feed, 7) for feed in feeds} | {"cancel": task("cancel", 30, "day")},
+        tasks={feed: task(feed, 7) for feed in feeds}
+        | {"cancel": task("cancel", 30, "day"), "survival": survival},
         features={"orders": {"event": "purchase", "agg": "count"}},
         default_features=False,
         now=str(day(154)),
@@ -116,6 +118,10 @@ def test_labels_across_an_outage_stay_null_after_the_feed_resumes(shop):
     assert list(weeks.index[weeks.isna()]) == [70, 77]
 
 
+def test_survival_is_censored_where_an_outage_begins(shop):
+    assert list(labels(shop, "survival").duration[[0, 56]]) == [28, 14]
+
+
 def test_an_outage_ends_when_its_rows_arrive_or_a_watermark_vouches_for_it(shop):
     assert versions(shop, "refilled", "quiet", 77) == [(1, 0, day(100))]
     assert versions(shop, "vouched", "quiet", 77) == [(1, 0, day(140))]
@@ -124,3 +130,12 @@ def test_an_outage_ends_when_its_rows_arrive_or_a_watermark_vouches_for_it(shop)
 def test_a_closed_shop_and_its_weekends_are_no_outage(shop):
     assert labels(shop, "purchase").label.loc[:140].notna().all()
     assert labels(shop, "weekdays").label.loc[:140].notna().all()
+
+
+def test_a_watermark_that_is_no_longer_stated_raises_an_alert(shop):
+    assert shop.dbt(
+        "run", "--select", "landmark__feed_delays+,+landmark__input_alerts", "landmark__quiet_feeds"
+    ).success
+    assert list(shop.query("from landmark__input_alerts where kind = 'stale_watermark'").subject) == [
+        "vouched"
+    ]
