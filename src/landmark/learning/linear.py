@@ -1,6 +1,6 @@
 """A ridge logistic regression that smooths the trees' steps when its log-odds are blended with theirs."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 import pandas as pd
@@ -23,10 +23,15 @@ class Linear:
 
     def contributions(self, matrix: np.ndarray) -> np.ndarray:
         """Each input's part in the log-odds. Values beyond those seen count as the nearest that was."""
-        is_missing = np.isnan(matrix)
-        values = np.clip(signed_log(matrix), self.lowest, self.highest) - self.means
-        values[is_missing] = 0
-        return values * self.weights + (is_missing - np.array(self.missing_shares)) * self.missing_weights
+        # In single precision and in place, since this is much of the cost of scoring.
+        lowest, highest, means, weights, shares, missing_weights = np.array(astuple(self), np.float32)
+        parts = np.copysign(np.log(1 + np.abs(matrix)), matrix)
+        np.clip(parts, lowest, highest, out=parts)
+        parts -= means
+        parts *= weights
+        np.copyto(parts, missing_weights, where=np.isnan(matrix))
+        parts -= shares * missing_weights
+        return parts
 
 
 def fit_linear(matrix: np.ndarray, is_number: np.ndarray, sample: pd.DataFrame) -> Linear:

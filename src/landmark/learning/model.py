@@ -16,7 +16,7 @@ from landmark.learning.tables import PREDICTIONS
 FORMAT_VERSION = 1
 _TIMES = ("cutoff_at", "last_as_of", "test_from")
 # Contributions take memory by rows times inputs, so a large batch is scored in parts.
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)

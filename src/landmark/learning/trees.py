@@ -59,7 +59,7 @@ class Trees:
         margin = self.booster.inplace_predict(matrix, predict_type="margin").astype(float)
         if self.linear is None or not (share := self.growth.linear_share):
             return margin
-        return (1 - share) * margin + share * self.linear.contributions(matrix).sum(axis=1)
+        return (1 - share) * margin + share * self.linear.contributions(matrix).sum(axis=1, dtype=float)
 
     def contributions(self, frame: pd.DataFrame) -> np.ndarray:
         """Each input's part in each margin, by the paths taken: far cheaper than Shapley values."""
