@@ -105,7 +105,7 @@
             then {{ landmark.to_utc('try_cast(' ~ text ~ ' as timestamp)', timezone) }}
         when {{ landmark.text_matches(text, date ~ clock ~ ' ?(Z|UTC|[-+][0-9]{2}(:?[0-9]{2})?)$') }}
             {%- set with_offset = landmark.text_replace(landmark.text_replace(text, ' ?(Z|UTC)$', '+00'), ' ([-+])', '\\1') %}
-            then {{ landmark.from_micros(landmark.micros('try_cast(' ~ with_offset ~ ' as ' ~ landmark.instant_type().written ~ ')')) }}
+            then {{ landmark.from_micros(landmark.micros(adapter.dispatch('try_instant', 'landmark')(with_offset))) }}
         {%- if format and '%' in format %}
         {%- set parsed = landmark.try_patterns(text, [format]) %}
         else {{ landmark.from_micros(landmark.micros(parsed)) if '%z' in format | lower else landmark.to_utc(parsed, timezone) }}
@@ -129,13 +129,14 @@
 {%- endmacro %}
 
 
-{# The type of a time that carries its zone: as SQL writes it, and as `describe` names it. #}
-{% macro instant_type() %}
-    {{ return(adapter.dispatch('instant_type', 'landmark')()) }}
-{% endmacro %}
+{% macro default__try_instant(text) -%}
+    try_cast({{ text }} as timestamptz)
+{%- endmacro %}
 
+
+{# What `describe` calls a time that carries its zone. #}
 {% macro default__instant_type() %}
-    {{ return({'written': 'timestamptz', 'described': 'TIMESTAMP WITH TIME ZONE'}) }}
+    {{ return('TIMESTAMP WITH TIME ZONE') }}
 {% endmacro %}
 
 

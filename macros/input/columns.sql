@@ -17,7 +17,7 @@
 {# The columns of a query, each with its quoted `sql`, its `alias` in snake case and the `family` of its type. #}
 {% macro describe_columns(query) %}
     {% set families = {
-        '(TIMESTAMP|DATE)\\w*': 'time', landmark.instant_type().described: 'instant',
+        '(TIMESTAMP|DATE)\\w*': 'time', adapter.dispatch('instant_type', 'landmark')(): 'instant',
         'U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?': 'integer', 'DOUBLE|FLOAT|DECIMAL[\\d(, )]*': 'fraction', 'VARCHAR|STRING': 'text',
     } %}
     {% set rows = run_query('describe ' ~ query).rows %}

@@ -1,8 +1,14 @@
 {# Spark's spelling of the macros that read an input's values. #}
 
 {% macro spark__instant_type() %}
-    {{ return({'written': 'timestamp_ltz', 'described': 'TIMESTAMP'}) }}
+    {{ return('TIMESTAMP') }}
 {% endmacro %}
+
+
+{# Spark reads an offset only after seconds. #}
+{% macro spark__try_instant(text) -%}
+    try_cast({{ landmark.text_replace(text, '([T ][0-9]+:[0-9]+)([-+])', '\\1:00\\2') }} as timestamp_ltz)
+{%- endmacro %}
 
 
 {% macro spark__to_utc(timestamp, timezone) -%}

@@ -29,7 +29,9 @@ def test_the_data_revises_labels_and_holds_the_awkward_text(spark):
 
 def test_a_model_trained_on_spark_gives_the_same_scores_on_duckdb(spark, duck):
     assert not duck.query("select is_retrained from landmark__task_status").is_retrained.any()
-    scores = "select task, customer_id, episode_id, as_of, model_id, score, tier, reason_1 from landmark__scores"
+    scores = (
+        "select task, customer_id, episode_id, as_of, model_id, score, tier, reason_1 from landmark__scores"
+    )
     assert_same(spark, duck, scores, 1e-6)
     assert spark.query("select distinct score from landmark__scores where task = 'lines'").size > 10
 
@@ -42,8 +44,16 @@ def test_time_travel_compares_rows(spark):
 
 
 def test_exports_and_the_report_are_in_the_home(spark, duck):
-    ours, theirs = ({path.relative_to(each.home) for path in each.home.glob("exports/**/*")} for each in (spark, duck))
+    ours, theirs = (
+        {path.relative_to(each.home) for path in each.home.glob("exports/**/*")} for each in (spark, duck)
+    )
     assert ours == theirs
-    ours, theirs = (pq.read_table(each.home / "exports" / "landmark__scores.parquet") for each in (spark, duck))
-    assert (ours.schema.names, ours.schema.types, len(ours)) == (theirs.schema.names, theirs.schema.types, len(theirs))
+    ours, theirs = (
+        pq.read_table(each.home / "exports" / "landmark__scores.parquet") for each in (spark, duck)
+    )
+    assert (ours.schema.names, ours.schema.types, len(ours)) == (
+        theirs.schema.names,
+        theirs.schema.types,
+        len(theirs),
+    )
     assert "lines" in (spark.home / "report.html").read_text()

@@ -31,7 +31,16 @@ def test_a_failed_build_leaves_tables_and_exports_whole(spark):
 
 def test_a_full_refresh_adds_to_the_history(spark):
     before = counts(spark, STATE)
-    rerun = ["settings", "this_run", "runs", "training", "task_status", "predictions", "registry", "score_log"]
+    rerun = [
+        "settings",
+        "this_run",
+        "runs",
+        "training",
+        "task_status",
+        "predictions",
+        "registry",
+        "score_log",
+    ]
     outcome = spark.dbt("run", "--full-refresh", "--select", *(f"landmark__{name}" for name in rerun))
 
     assert outcome.success, outcome.log
@@ -40,7 +49,12 @@ def test_a_full_refresh_adds_to_the_history(spark):
 
 
 def test_duckdbs_backup_is_restored_only_into_an_empty_warehouse(spark, duck):
-    restore = ["run-operation", "landmark_restore", "--args", json.dumps({"backup": str(duck.home / "exports/state")})]
+    restore = [
+        "run-operation",
+        "landmark_restore",
+        "--args",
+        json.dumps({"backup": str(duck.home / "exports/state")}),
+    ]
     assert "has builds of its own" in spark.dbt(*restore).log
 
     for table in STATE:
@@ -50,7 +64,9 @@ def test_duckdbs_backup_is_restored_only_into_an_empty_warehouse(spark, duck):
     assert outcome.success, outcome.log
     assert counts(spark, STATE) == counts(duck, STATE)
     assert spark.dbt("run", "--select", "landmark__training", "landmark__task_status").success
-    statuses = "select model_id, is_retrained from landmark__task_status where status = 'serving' order by task"
+    statuses = (
+        "select model_id, is_retrained from landmark__task_status where status = 'serving' order by task"
+    )
     assert spark.query(statuses).to_dict() == duck.query(statuses).to_dict()
 
 
