@@ -56,6 +56,7 @@ class SparkWarehouse(Warehouse):
         return open_session("local[1]", self.home, {})
 
     def query(self, sql):
+        self.session.sql("create schema if not exists main")
         self.session.catalog.setCurrentDatabase("main")
         return self.session.sql(sql).toArrow().to_pandas()
 
