@@ -56,7 +56,8 @@ class History:
         keys["weight"] = data.rows["weight"].to_numpy(float)
         keys["is_treated"] = _flag(data.rows, "is_treated")
         if data.definition.get("train_on") == "holdout":
-            keys = keys[_flag(data.rows, "is_held_out")]
+            # One campaign's holdout may be another's audience.
+            keys = keys[_flag(data.rows, "is_held_out") & ~keys["is_treated"]]
         keys = keys.sort_values(["as_of", "customer_id", "episode_id"])
         self._positions = keys.index.to_numpy()
         self.keys = keys.reset_index(drop=True).assign(

@@ -52,7 +52,7 @@ def verdict(procedure: Procedure, estimates: dict[str, Estimates], heads: dict[s
         sentences.append("Validation held out customers, as there are too few dates to hold out the latest.")
     for head in procedure.history.definition.get("predict") or []:
         if head not in heads:
-            sentences.append(f"There are no outcomes to learn `{head}` from.")
+            sentences.append(f"`{head}` is not predicted, as no outcome gives it.")
         elif heads[head].served != XGBOOST:
             sentences.append(f"For `{head}`, nothing beat a constant.")
     return " ".join(sentences)

@@ -23,6 +23,15 @@ def test_days_until_and_value_beat_their_constants():
     )
 
 
+@pytest.mark.parametrize("valued_customers", ["0000", "0100"])
+def test_value_is_learned_only_from_outcomes_that_have_one(valued_customers):
+    data = task(weeks=range(8), predict=["value"])
+    value = np.where(data.label_versions["customer_id"] < valued_customers, 50, np.nan)
+    model = train(replace(data, label_versions=data.label_versions.assign(outcome_value=value))).model
+    (row,) = model.predict(data.rows.head(1)).to_pylist()
+    assert row["expected_value"] == (None if np.isnan(value).all() else pytest.approx(50 * row["score"]))
+
+
 @pytest.mark.parametrize("is_signed", [True, False])
 def test_a_numeric_target_may_be_negative_or_mostly_zero(is_signed):
     data = task(kind="number")

@@ -154,8 +154,10 @@ def test_training_on_the_holdout_estimates_untreated_risk():
     data = task(
         customers=400, weeks=range(12), log_odds=lambda rows: np.where(rows["customer_id"] < "0200", -2, 0)
     )
-    is_held_out = data.rows["customer_id"] < "0200"
-    data = replace(data, rows=data.rows.assign(is_held_out=is_held_out, is_treated=~is_held_out))
+    is_treated = data.rows["customer_id"] >= "0200"  # half of them while held out of another campaign
+    data = replace(
+        data, rows=data.rows.assign(is_held_out=data.rows["customer_id"] < "0300", is_treated=is_treated)
+    )
     mixed, untreated = (
         train(replace(data, definition=data.definition | {"train_on": on})).model for on in ("all", "holdout")
     )
