@@ -254,7 +254,7 @@ def report(rows: list[dict[str, Any]]) -> None:
         overview.append(
             [title, f"{row['rows']:,}", f"{row['rate']:.2%}", row["serves"]]
             + [f"{row['roc_auc']:.4f} ({row['lower']:.3f} to {row['upper']:.3f})"]
-            + [f"{row[model]:.3f}" for model in BASELINES]
+            + [f"{row[model]:.3f}".replace("nan", "") for model in BASELINES]
             + [f"{row['brier']:.4f}", f"{row['ece']:.3f}"]
         )
         if bar := BARS.get((row["shop"], row["task"])):
