@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import unquote
 
 from dbt.adapters.base import AdapterPlugin, PythonJobHelper, available
@@ -55,6 +55,8 @@ class SessionCursor(Cursor):
 
 
 class Handle(SessionConnectionWrapper):
+    handle: Any
+
     def cursor(self) -> "Handle":
         self._cursor = SessionCursor(self.handle)
         return self
@@ -109,7 +111,7 @@ class SparkSessionAdapter(SparkAdapter):
 
 
 Plugin = AdapterPlugin(
-    adapter=SparkSessionAdapter,
+    adapter=cast(Any, SparkSessionAdapter),
     credentials=Credentials,
     include_path=str(Path(__file__).with_name("include")),
     dependencies=["spark"],

@@ -50,7 +50,7 @@ def open_session(address: str, home: Path, settings: Mapping[str, str]) -> Spark
         if key not in _started:
             if address.startswith("sc://"):
                 session = (
-                    SparkSession.builder.remote(address).config(map=PLANNING | dict(settings)).getOrCreate()
+                    SparkSession.builder.remote(address).config(map={**PLANNING, **settings}).getOrCreate()
                 )
             else:
                 session = _start_driver(address, key[1] / "spark", settings)
@@ -85,7 +85,7 @@ def _start_driver(master: str, folder: Path, settings: Mapping[str, str]) -> Spa
     }
     local = LOOPBACK | {"spark.local.dir": str(folder / "tmp")} if is_local else {}
     session = (
-        SparkSession.builder.config(map=own | local | PLANNING | dict(settings))
+        SparkSession.builder.config(map={**own, **local, **PLANNING, **settings})
         .enableHiveSupport()
         .getOrCreate()
     )
