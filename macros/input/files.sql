@@ -94,7 +94,8 @@
     {% endset %}
     {% set errors = run_query(query).rows %}
     {% set findings = {
-        'INVALID ENCODING': 'is not UTF-8 text. Save the file as UTF-8, or name its encoding, as in csv: {encoding: latin-1}.',
+        'INVALID ENCODING': 'is not UTF-8 text. Save it as UTF-8 ("CSV UTF-8" in Excel). If it has no euro sign or curly '
+            ~ 'quotes, csv: {encoding: latin-1} reads it too.',
         'TOO MANY COLUMNS': 'has more cells than the header. Put quotes around values that hold the delimiter.',
         'UNQUOTED VALUE': 'opens a quote that does not close. Correct it, or set csv: {quote: ""} if the file quotes nothing.',
     } %}

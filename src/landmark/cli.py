@@ -16,6 +16,8 @@ def main(words: Sequence[str] | None = None) -> None:
     subparsers = parser.add_subparsers(dest="command", required=True)
     for name, command in COMMANDS.items():
         help_text = command.__doc__ or ""
-        command.add_arguments(subparsers.add_parser(name, help=help_text.split("\n")[0], description=help_text))
+        command.add_arguments(
+            subparsers.add_parser(name, help=help_text.split("\n")[0], description=help_text)
+        )
     arguments = parser.parse_args(words)
     sys.exit(COMMANDS[arguments.command].run(arguments))

@@ -10,10 +10,11 @@ import xgboost as xgb
 
 from landmark.campaigns.qini import Qini, qini
 from landmark.learning.encoding import Input, encode, learn_inputs
-from landmark.learning.trees import Trees
+from landmark.learning.trees import Growth, Trees
 
 # Effects are far fainter than outcomes, so the trees are few and shallow.
-_PARAMETERS = {"max_depth": 2, "eta": 0.1, "min_child_weight": 50, "max_bin": 32, "nthread": 1}
+_DEPTH = 2
+_PARAMETERS = {"max_depth": _DEPTH, "eta": 0.1, "min_child_weight": 50, "max_bin": 32, "nthread": 1}
 _ROUNDS = 30
 _FOLDS = 5
 
@@ -45,4 +46,4 @@ def _fit(experiment: pd.DataFrame, features: pd.DataFrame, catalog: pd.DataFrame
 
     dose = experiment["is_treated"].to_numpy(float) - (1 - experiment["holdout_share"].to_numpy())
     rows.set_info(label=surprise / dose, weight=dose**2 / np.mean(dose**2))
-    return Trees(inputs, xgb.train(_PARAMETERS, rows, _ROUNDS))
+    return Trees(inputs, xgb.train(_PARAMETERS, rows, _ROUNDS), None, Growth(_ROUNDS, _DEPTH))
