@@ -117,7 +117,8 @@ changed_pasts as (
         task as subject,
         concat(
             'Recomputed today, features differ from those that were served in up to ', max(changed_count), ' of ',
-            max(row_count), ' sampled rows: ', {{ dbt.listagg('feature', "', '", 'order by changed_count desc, feature', 5) }}, '.'
+            max(row_count), ' sampled rows: ',
+            {{ dbt.listagg('feature', "', '", 'order by changed_count desc, feature', 5) }}, '.'
         ) as message,
         concat(
             'Source rows were changed, deleted or loaded with an earlier available_at than their arrival. ',

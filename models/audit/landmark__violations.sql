@@ -57,7 +57,9 @@ immature_labels as (
     left join newest_watermarks on labels.task = newest_watermarks.task
     where
         labels.label is not null
-        and not coalesce(labels.label_end <= newest_watermarks.complete_through and labels.label_end <= labels.label_available_at, false)
+        and not coalesce(
+            labels.label_end <= newest_watermarks.complete_through and labels.label_end <= labels.label_available_at, false
+        )
     {{ 'union all' if not loop.last }}
     {%- endfor %}
 ),
@@ -77,7 +79,8 @@ outcome_signs as (
             and spine.customer_id = lines.customer_id
             and spine.episode_id = lines.episode_id
             and spine.as_of = lines.as_of
-    left join {{ ref('landmark__task_feeds') }} as task_feeds on lines.task = task_feeds.task and lines.event_type = task_feeds.feed
+    left join {{ ref('landmark__task_feeds') }} as task_feeds
+        on lines.task = task_feeds.task and lines.event_type = task_feeds.feed
     where
         spine.task in ({{ landmark.literals(returns | map(attribute='name')) }})
         and (lines.task is null or task_feeds.feed is not null or lines.quantity < 0 or lines.value < 0)
@@ -103,7 +106,7 @@ field_groups as (
 
 -- A field that was known at the start cannot sort ended episodes from open ones almost without error.
 telling_fields as (
-    select distinct
+    select
         'outcome_signs' as check_name,
         cast(null as string) as task,
         cast(null as string) as customer_id,

@@ -17,15 +17,15 @@ selected as (
         {{ landmark.literal(selection.task) }} as task,
         {{ landmark.literal(selection.is_indeterminate) }} as is_indeterminate,
         {{ landmark.literal(selection.by_line) }} as is_matched_by_line,
-        customer_id,
-        visitor_id,
-        episode_id,
-        order_id,
-        item_id,
-        event_time,
-        value,
-        known_from,
-        known_until
+        events.customer_id,
+        events.visitor_id,
+        events.episode_id,
+        events.order_id,
+        events.item_id,
+        events.event_time,
+        events.value,
+        events.known_from,
+        events.known_until
     from events
     where {{ landmark.selects(selection) }}
     {{ 'union all' if not loop.last }}

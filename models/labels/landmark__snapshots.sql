@@ -55,7 +55,8 @@ select
     prior_actions.event_type as prior_action,
     prior_actions.event_time as prior_action_time
 from spine
-inner join {{ ref('landmark__features') }} as features on spine.customer_id = features.customer_id and spine.as_of = features.as_of
+inner join {{ ref('landmark__features') }} as features
+    on spine.customer_id = features.customer_id and spine.as_of = features.as_of
 {%- for alias, relation in [
     ('labels', ref('landmark__labels')), ('episode_features', ref('landmark__episode_features')), ('prior_actions', 'prior_actions'),
 ] %}

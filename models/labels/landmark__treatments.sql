@@ -4,7 +4,7 @@ with actions as (
     select
         customer_id,
         event_time,
-        event_type in ({{ landmark.literals(roles.holdout + ['']) }}) as is_holdout
+        event_type in ({{ landmark.literals(roles.holdout) }}) as is_holdout
     from {{ ref('landmark__events') }}
     where
         event_type in ({{ landmark.literals(roles.action + roles.holdout) }})

@@ -9,10 +9,16 @@ unsettled_ids as (
     select
         source_no,
         event_id
-    from {{ ref('landmark__input_events') }} as arrivals
+    from {{ ref('landmark__input_events') }}
     where event_id is not null
     group by source_no, event_id
     having count(*) > 1 or count(customer_id) = 0
+),
+
+unsettled as (
+    select arrivals.*
+    from {{ ref('landmark__input_events') }} as arrivals
+    inner join unsettled_ids on arrivals.source_no = unsettled_ids.source_no and arrivals.event_id = unsettled_ids.event_id
 ),
 
 -- A version holds until the next arrives. Versions that arrive together are ordered by their content.
@@ -22,8 +28,7 @@ versions as (
         {{ columns }},
         lead(available_at, 1, {{ landmark.end_of_time() }}) over same_event as superseded_at,
         available_at = first_value(available_at) over same_event as is_first_version
-    from {{ ref('landmark__input_events') }} as arrivals
-    inner join unsettled_ids using (source_no, event_id)
+    from unsettled
     window same_event as (
         partition by source_no, event_id
         order by available_at, customer_id nulls last, {{ landmark.event_fields() | join(' nulls last, ') }} nulls last
@@ -36,7 +41,7 @@ versions as (
         {{ columns }},
         {{ landmark.end_of_time() }} as superseded_at,
         true as is_first_version
-    from {{ ref('landmark__input_events') }} as arrivals
+    from {{ ref('landmark__input_events') }}
     where event_id is null and customer_id is null
 ),
 

@@ -1,6 +1,7 @@
 {{ config(materialized='view') }}
 
 {% set fields = landmark.event_fields() %}
+{% set contact_fields = ['event_type', 'event_time', 'available_at', 'campaign_id'] %}
 
 select * from {{ ref('landmark__event_versions') }}
 
@@ -27,7 +28,7 @@ union all
 select
     customer_id,
     {%- for field in fields %}
-    {{ {'source_no': '0'}.get(field, field if field in ['event_type', 'event_time', 'available_at', 'campaign_id'] else 'null') }} as {{ field }},
+    {{ field if field in contact_fields else ('0' if field == 'source_no' else 'null') ~ ' as ' ~ field }},
     {%- endfor %}
     available_at as known_from,
     {{ landmark.end_of_time() }} as known_until,

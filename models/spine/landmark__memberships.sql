@@ -16,7 +16,10 @@ event_rules as (
         cast(coalesce(rules.days, 1000000) * {{ landmark.days() }} as bigint) as length_us
     from rules
     inner join {{ ref('landmark__vocabulary') }} as vocabulary
-        on coalesce(rules.event_type = vocabulary.word, vocabulary.word not in ({{ landmark.literals(roles.action + roles.holdout + ['']) }}))
+        on coalesce(
+            rules.event_type = vocabulary.word,
+            vocabulary.word not in ({{ landmark.literals(roles.action + roles.holdout) }})
+        )
     where vocabulary.kind = 'event' and rules.attribute is null
 ),
 

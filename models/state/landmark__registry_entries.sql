@@ -26,7 +26,7 @@ new_entries as (
 select * from new_entries
 {% if registry -%}
 {% set stored_columns = run_query('select * from ' ~ registry ~ ' limit 0').column_names %}
-where entry_no not in (select entry_no from {{ registry }})
+where entry_no not in (select stored.entry_no from {{ registry }} as stored)
 
 union all
 
