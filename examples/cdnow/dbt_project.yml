@@ -6,6 +6,8 @@ flags:
   send_anonymous_usage_stats: false
 
 vars:
+  landmark_now: "1998-07-01"
+
   landmark_events:
     from: "{{ env_var('VIRTUAL_ENV', '../../.venv') }}/lib/python*/site-packages/lifetimes/datasets/CDNOW_master.txt"
     columns:

@@ -6,6 +6,8 @@ flags:
   send_anonymous_usage_stats: false
 
 vars:
+  landmark_now: "2011-12-10"
+
   landmark_events:
     - &invoice_lines
       from: data/year_2009_2010.parquet

@@ -91,7 +91,7 @@
             'formula': 'purchase_previous_recency - purchase_recency', 'description': 'days between the last two orders',
         },
         'purchase_overdue': {
-            'formula': 'purchase_recency / nullif(purchase_gap_mean_all, 0)', 'description': 'usual gaps since the last order',
+            'formula': 'purchase_recency / nullif(purchase_gap_mean_all, 0)', 'description': 'time since the last order, in multiples of the usual wait',
         },
         'purchase_irregularity': {
             'formula': 'purchase_gap_stddev_all / nullif(purchase_gap_mean_all, 0)', 'description': 'irregularity of orders',

@@ -23,7 +23,8 @@ journeys as (
         bool_and(is_passed) as is_passed,
         coalesce(
             min(case when not is_passed then detail end),
-            cast(sum(row_count) as string) || ' rows were the same when rebuilt at ' || cast(count(distinct cutoff_at) as string)
+            cast(sum(row_count) as string) || case when is_own then ' rows of your feature models' else ' rows' end
+            || ' were the same when rebuilt at ' || cast(count(distinct cutoff_at) as string)
             || ' cut-offs with all that came later removed, and altered.'
         ) as detail
     from {{ ref('landmark__time_travel') }}

@@ -36,6 +36,8 @@ def summarise(warehouse: Warehouse, exports: Path | None) -> None:
     build = warehouse.build
     lines = ["Results on the simulated demo shop:" if build.is_demo else "Results:"]
     lines += [f"  {task['task']}: {_outcome(task)}" for task in warehouse.rows(_TASKS)]
+    alerts = warehouse.rows("select kind, message from {alerts} order by kind, subject")
+    lines += [f"Warning ({alert['kind']}): {alert['message']}" for alert in alerts]
     if exports:
         lines.append(f"Scores: the table landmark__scores, and {exports / 'landmark__scores.parquet'}")
     else:
