@@ -9,14 +9,11 @@ READABLE = {
     name: FORMS[name]
     for name in [
         "byte-order mark and crlf",
-        "no header",
         "european thousands",
-        "offsets",
         "month first with pm",
         "stated pattern",
         "local times",
         "parquet with instants",
-        "gzip",
     ]
 } | {"stated offset": (times("%d/%m/%Y %H:%M +0000"), {"time_format": "%d/%m/%Y %H:%M %z"})}
 

@@ -19,7 +19,6 @@ REQUIRED = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.timestampType": "TIMESTAMP_NTZ",
     "spark.sql.legacy.timeParserPolicy": "CORRECTED",
-    "spark.sql.parser.escapedStringLiterals": "false",
     # Spark would expand ${env:NAME} inside users' text.
     "spark.sql.variable.substitute": "false",
     # Under version 1, the next append would also commit the files that a killed one left behind.
