@@ -72,6 +72,7 @@ def _query(database: Path, sql: str) -> Cost:
     import duckdb
 
     with duckdb.connect(database) as connection:
+        connection.execute("set enable_progress_bar = false")
         cpu, wall = time.process_time(), time.monotonic()
         connection.execute(sql)
         return Cost({"query": time.process_time() - cpu}, time.monotonic() - wall, _peak_gigabytes())
