@@ -26,7 +26,11 @@ def publish(tmp_path, monkeypatch):
 
 
 def files(home):
-    return {str(path.relative_to(home / "exports")): path.read_bytes() for path in home.rglob("*.*")}
+    return {
+        str(path.relative_to(home / "exports")): path.read_bytes()
+        for path in home.rglob("*")
+        if path.is_file()
+    }
 
 
 def test_an_export_that_fails_part_way_changes_no_file(publish, tmp_path):
