@@ -1,4 +1,4 @@
-"""Runs the recipes that accuracy.py does not on public data, and prints the table in docs/examples.md.
+"""Runs the recipes that accuracy.py does not on public data, and prints their test results.
 
 LANDMARK_DATA=<folder of the public data sets> python benchmarks/recipes.py [data set ...]
 """
