@@ -31,29 +31,6 @@
 {% endmacro %}
 
 
-{#
-    What the ledger has to add up for these features. A stream is a selection of events in one unit; a total is
-    one running figure of a stream. Features that need the same stream or total share it.
-#}
-{% macro ledger_plan(features) %}
-    {% set aggregates = landmark.aggregates() %}
-    {% set streams, totals, formulas = {}, {}, {} %}
-    {% for feature in features if 'agg' in feature %}
-        {% set aggregate = aggregates[feature.agg] %}
-        {% set stream = {'unit': aggregate.unit, 'events': feature.events, 'where': feature.where, 'column': feature.column} %}
-        {% set stream_no = streams.setdefault(stream | string, dict(stream, stream_no=streams | length + 1)).stream_no %}
-        {% set names = {} %}
-        {% for stat in modules.re.findall('{(\\w+)}', aggregate.formula) %}
-            {% set name = 'stream' ~ stream_no ~ '_' ~ stat ~ '_' ~ (feature.days or 'all') | replace('.', '_') %}
-            {% do names.update({stat: 'totals.' ~ name}) %}
-            {% do totals.update({name: {'name': name, 'stream_no': stream_no, 'stat': stat, 'days': feature.days} }) %}
-        {% endfor %}
-        {% do formulas.update({feature.name: aggregate.formula.format(**names)}) %}
-    {% endfor %}
-    {{ return({'streams': streams.values() | list, 'totals': totals.values() | list, 'formulas': formulas}) }}
-{% endmacro %}
-
-
 {# The columns of a relation other than `besides`, as features. #}
 {% macro further_columns(relation, besides) %}
     {% set features = [] %}

@@ -4,8 +4,8 @@
     facts      entity_id, stream_no, distinct_key, amount, event_us, known_us, enters_us, leaves_us.
                Facts of a stream that share a distinct_key count as one.
     snapshots  entity_id, as_of_us; unique.
-    totals     {name, stream_no, stat, days}. count, valued, sum and squares add up over `days` (none: all time);
-               latest and earliest give an event's age in days.
+    totals     {name, streams, stat, days}. count, valued, sum and squares add up over `days` (none: all time);
+               latest and earliest give an event's age in days; known only brings its streams into known_us.
     period     see `landmark.period()`.
     has_keys   false if no fact has a distinct_key, which saves a pass.
 #}
@@ -13,7 +13,7 @@
 
 {#- Money adds as decimals and counts as doubles: both are exact. #}
 {%- set measures = {
-    'count': 'cast(count(*) as double)',
+    'count': 'cast(case when distinct_key is null then count(*) else 1 end as double)',
     'valued': 'cast(count(amount) as double)',
     'sum': 'cast(sum(amount) as decimal(28, 4))',
     'squares': 'sum(cast(amount as decimal(19, 4)) * amount)',
@@ -23,24 +23,26 @@
 {%- set ages = totals | selectattr('stat', 'in', extremes) | list %}
 {%- set all_time = landmark.days(1000000) %}
 {%- set stats = sums | map(attribute='stat') | unique | list %}
-{%- set windows, offsets = {}, [0] %}
+{%- set lengths, windows, offsets = {}, {}, [0] %}
 {%- for total in sums %}
-    {%- set length_us = landmark.days(total.days) if total.days else all_time %}
-    {%- do windows.update({total.name: {'stream_no': total.stream_no, 'length_us': length_us} }) %}
-    {%- do offsets.append(length_us % period.step_us) if total.days %}
+    {%- do lengths.update({total.name: landmark.days(total.days) if total.days else all_time}) %}
+    {%- do offsets.append(lengths[total.name] % period.step_us) if total.days %}
 {%- endfor %}
-{%- set entering = [] %}
-{%- for stream_no in totals | map(attribute='stream_no') | unique %}
-    {%- do entering.append({'stream_no': stream_no, 'length_us': 0}) %}
+{%- for total in totals %}
+    {%- for stream_no in total.streams %}
+        {%- for length_us in [0, lengths.get(total.name, 0)] %}
+            {%- do windows.update({(stream_no, length_us): {'stream_no': stream_no, 'length_us': length_us} }) %}
+        {%- endfor %}
+    {%- endfor %}
 {%- endfor %}
+{%- set longest_us = lengths.values() | reject('eq', all_time) | max | default(0) %}
 
 with windows as (
-    select distinct *
-    from ({{ landmark.inline_rows({'stream_no': 'int', 'length_us': 'bigint'}, entering + windows.values() | list) }}) as declared
+    {{ landmark.inline_rows({'stream_no': 'int', 'length_us': 'bigint'}, windows.values() | list) }}
 ),
 
 bounds as (
-    select min(as_of_us) as first_us, max(as_of_us) as last_us
+    select min(as_of_us) - {{ period.step_us }} as opening_us, max(as_of_us) as last_us
     from {{ snapshots }}
 ),
 
@@ -53,9 +55,12 @@ spans as (
         facts.amount,
         facts.event_us,
         facts.known_us,
-        greatest({{ landmark.period_start('facts.enters_us', period) }}, bounds.first_us - 1) as enters_us,
-        least(greatest({{ landmark.period_start('facts.leaves_us', period) }}, bounds.first_us - 1), bounds.last_us) as leaves_us,
-        facts.leaves_us >= bounds.last_us as is_lasting
+        greatest({{ landmark.period_start('facts.enters_us', period) }}, bounds.opening_us) as enters_us,
+        case
+            when facts.leaves_us >= bounds.last_us then bounds.last_us
+            else greatest({{ landmark.period_start('facts.leaves_us', period) }}, bounds.opening_us)
+        end as leaves_us,
+        greatest(facts.event_us, bounds.opening_us - {{ longest_us }}) as ages_from_us
     from {{ facts }} as facts
     cross join bounds
     where facts.enters_us < facts.leaves_us and facts.enters_us < bounds.last_us
@@ -70,7 +75,6 @@ bundles as (
         distinct_key,
         enters_us,
         leaves_us,
-        is_lasting,
         {%- for stat in stats %}
         {{ measures[stat] }} as {{ stat }}_entry,
         {%- endfor %}
@@ -79,33 +83,57 @@ bundles as (
         max(known_us) as known_us
     from spans
     group by
-        entity_id, stream_no, distinct_key, enters_us, leaves_us, is_lasting,
+        entity_id, stream_no, distinct_key, enters_us, leaves_us,
         -- The sum changes whenever the period of any window's exit does.
         case
             when distinct_key is null
-                then {% for offset in offsets | unique %}{{ '+ ' if not loop.first }}{{ landmark.period_start('event_us + ' ~ offset, period) }} {% endfor %}
+                then {% for offset in offsets | unique %}{{ '+ ' if not loop.first }}{{ landmark.period_start('ages_from_us + ' ~ offset, period) }} {% endfor %}
         end
-    -- With each entity's rows together, the wide sums below stay in the processor's cache.
-    order by entity_id
+),
+
+-- A bundle enters only the windows that reach back to it from the next period. Sorting puts each entity's rows
+-- together, so that the wide sums below stay in the processor's cache.
+placed as (
+    select
+        bundles.*,
+        case
+            when bundles.enters_us = bundles.leaves_us then {{ all_time + 1 }}
+            else bundles.enters_us + {{ period.step_us }} - bundles.latest_us
+        end as age_us,
+        bundles.leaves_us = bounds.last_us as is_lasting,
+        {%- if has_keys %}
+        bundles.distinct_key is not null and count(*) over (
+            partition by bundles.entity_id
+            order by bundles.stream_no, bundles.distinct_key
+            range between current row and current row
+        ) > 1 as shares_key
+        {%- else %}
+        false as shares_key
+        {%- endif %}
+    from bundles
+    cross join bounds
+    {%- if not has_keys %}
+    order by bundles.entity_id
+    {%- endif %}
 ),
 
 {%- set exits_us %}
-    greatest(bundles.enters_us, least(bundles.leaves_us, {{ landmark.period_start('bundles.latest_us + windows.length_us', period) }}))
+    least(placed.leaves_us, {{ landmark.period_start('placed.latest_us + windows.length_us', period) }})
 {%- endset %}
 
 {%- if has_keys %}
 
 keyed_stays as (
     select
-        bundles.entity_id,
-        bundles.stream_no,
-        bundles.distinct_key,
-        bundles.enters_us,
+        placed.entity_id,
+        placed.stream_no,
+        placed.distinct_key,
+        placed.enters_us,
         windows.length_us,
         {{ exits_us }} as exits_us
-    from bundles
-    inner join windows on bundles.stream_no = windows.stream_no
-    where bundles.distinct_key is not null and windows.length_us > 0
+    from placed
+    inner join windows on placed.stream_no = windows.stream_no and placed.age_us <= windows.length_us
+    where placed.shares_key
 ),
 
 -- A bundle stands for its key only once all those that entered before it have left the window.
@@ -121,37 +149,38 @@ distinct_stays as (
             rows between unbounded preceding and 1 preceding
         )) as starts_us
     from keyed_stays
-    where enters_us < exits_us
 ),
 {%- endif %}
 
--- A bundle enters all of its stream's windows at once (length 0). It is retracted from each when it ages out or
--- is replaced, but never before it entered.
+-- An entry is for the windows with lengths from shortest_us to longest_us. A bundle enters all of its windows at
+-- once (length 0), and is retracted from each when it ages out or is replaced.
 entries as (
     select
-        bundles.entity_id,
-        bundles.stream_no,
-        windows.length_us,
-        case when windows.length_us = 0 then bundles.enters_us else {{ exits_us }} end as entry_us,
+        placed.entity_id,
+        placed.stream_no,
+        case when windows.length_us = 0 then placed.age_us else windows.length_us end as shortest_us,
+        case when windows.length_us = 0 then {{ all_time }} else windows.length_us end as longest_us,
+        case when windows.length_us = 0 then placed.enters_us else {{ exits_us }} end as entry_us,
         {%- for stat in stats %}
         case
-            when windows.length_us > 0 then -bundles.{{ stat }}_entry
-            when bundles.distinct_key is null then bundles.{{ stat }}_entry
+            when windows.length_us > 0 then -placed.{{ stat }}_entry
+            when not placed.shares_key then placed.{{ stat }}_entry
         end as {{ stat }}_entry,
         {%- endfor %}
-        case when bundles.is_lasting then bundles.latest_us end as latest_us,
-        case when bundles.is_lasting then bundles.earliest_us end as earliest_us,
-        bundles.known_us
-    from bundles
-    inner join windows on bundles.stream_no = windows.stream_no
-    where bundles.distinct_key is null or windows.length_us = 0
+        case when placed.is_lasting then placed.latest_us end as latest_us,
+        case when placed.is_lasting then placed.earliest_us end as earliest_us,
+        placed.known_us
+    from placed
+    inner join windows on placed.stream_no = windows.stream_no
+    where windows.length_us = 0 or (placed.age_us <= windows.length_us and not placed.shares_key)
 
     {%- if has_keys %}
 
     union all
 
     select
-        entity_id, stream_no, length_us, case when sign = 1 then starts_us else exits_us end as entry_us,
+        entity_id, stream_no, length_us as shortest_us, length_us as longest_us,
+        case when sign = 1 then starts_us else exits_us end as entry_us,
         {%- for stat in stats %} {{ 'sign' if stat == 'count' else 'null' }} as {{ stat }}_entry,{% endfor %}
         null as latest_us, null as earliest_us, null as known_us
     from distinct_stays
@@ -163,7 +192,7 @@ entries as (
 
     -- An empty entry (stream 0) gives every snapshot a row.
     select
-        entity_id, 0 as stream_no, 0 as length_us, as_of_us as entry_us,
+        entity_id, 0 as stream_no, 0 as shortest_us, 0 as longest_us, as_of_us as entry_us,
         {%- for stat in stats %} null as {{ stat }}_entry,{% endfor %}
         null as latest_us, null as earliest_us, null as known_us
     from {{ snapshots }}
@@ -193,11 +222,14 @@ periods as (
         period_us,
         {%- for total in sums %}
         sum(
-            case when stream_no = {{ total.stream_no }} and length_us in (0, {{ windows[total.name].length_us }}) then {{ total.stat }}_entry end
+            case
+                when stream_no in ({{ total.streams | join(', ') }}) and {{ lengths[total.name] }} between shortest_us and longest_us
+                    then {{ total.stat }}_entry
+            end
         ) as {{ total.name }},
         {%- endfor %}
         {%- for total in ages %}
-        {{ extremes[total.stat][0] }}(case when stream_no = {{ total.stream_no }} then {{ total.stat }}_us end) as {{ total.name }},
+        {{ extremes[total.stat][0] }}(case when stream_no in ({{ total.streams | join(', ') }}) then {{ total.stat }}_us end) as {{ total.name }},
         {%- endfor %}
         max(known_us) as known_us,
         min(stream_no) = 0 as is_snapshot
@@ -227,8 +259,8 @@ running as (
 -- A maximum cannot be retracted, so the few facts that are replaced later meet their snapshots directly.
 passing_spans as (
     select entity_id, stream_no, enters_us, leaves_us, max(latest_us) as latest_us, min(earliest_us) as earliest_us
-    from bundles
-    where not is_lasting and stream_no in ({{ ages | map(attribute='stream_no') | unique | join(', ') }})
+    from placed
+    where not is_lasting and stream_no in ({{ ages | map(attribute='streams') | sum(start=[]) | unique | join(', ') }})
     group by entity_id, stream_no, enters_us, leaves_us
 ),
 
@@ -237,7 +269,7 @@ passing as (
         snapshots.entity_id,
         snapshots.as_of_us
         {%- for total in ages %},
-        {{ extremes[total.stat][0] }}(case when stream_no = {{ total.stream_no }} then {{ total.stat }}_us end) as {{ total.name }}
+        {{ extremes[total.stat][0] }}(case when stream_no in ({{ total.streams | join(', ') }}) then {{ total.stat }}_us end) as {{ total.name }}
         {%- endfor %}
     from {{ snapshots }} as snapshots
     inner join passing_spans

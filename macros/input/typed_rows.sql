@@ -4,6 +4,13 @@
 {% endmacro %}
 
 
+{# The columns of the contract that an input's typed table holds. #}
+{% macro stored_columns(input, relation) %}
+    {% set found = adapter.get_columns_in_relation(relation) | map(attribute='name') | list if execute else [] %}
+    {{ return(landmark.input_contract(input).columns | select('in', found) | list) }}
+{% endmacro %}
+
+
 {# The sources of an input, each with its columns mapped and its notation settled. #}
 {% macro open_sources(input) %}
     {% set sources = landmark.input_sources(input) %}
@@ -32,6 +39,11 @@
         {% for name, field in source.fields.items() %}
             {% do kinds.update({name: field.kind if kinds.get(name, field.kind) == field.kind else 'text'}) %}
         {% endfor %}
+    {% endfor %}
+
+    {# An empty column costs as much to store as a full one, and events are many. #}
+    {% for name in kinds | list if input == 'events' and sources and not sources | selectattr('mapped.' ~ name) | list %}
+        {% do kinds.pop(name) if name not in ['customer_id', 'available_at'] %}
     {% endfor %}
 
     {% for source in sources %}
@@ -126,7 +138,7 @@ select * from ({{ rows }}) as source_{{ source.number }}
 
     select
         {{ source.number }} as source_no,
-        {%- for name in contract.columns %}
+        {%- for name in contract.columns if name in kinds %}
         {{ 'arrived_at as ' if name == contract.arrival }}{{ adapter.quote(name) }},
         {%- endfor %}
         {%- for name, field in fields.items() %}

@@ -100,11 +100,11 @@ snapshots as (
 
 history as (
     {{ landmark.ledger('facts', 'snapshots', [
-        {'name': 'bought_90d', 'stream_no': 1, 'stat': 'count', 'days': 90},
-        {'name': 'bought_all', 'stream_no': 1, 'stat': 'count', 'days': none},
-        {'name': 'quantity_all', 'stream_no': 1, 'stat': 'sum', 'days': none},
-        {'name': 'returned_90d', 'stream_no': 2, 'stat': 'count', 'days': 90},
-        {'name': 'returned_all', 'stream_no': 2, 'stat': 'count', 'days': none},
+        {'name': 'bought_90d', 'streams': [1], 'stat': 'count', 'days': 90},
+        {'name': 'bought_all', 'streams': [1], 'stat': 'count', 'days': none},
+        {'name': 'quantity_all', 'streams': [1], 'stat': 'sum', 'days': none},
+        {'name': 'returned_90d', 'streams': [2], 'stat': 'count', 'days': 90},
+        {'name': 'returned_all', 'streams': [2], 'stat': 'count', 'days': none},
     ], {'step_us': 1, 'is_regular': false}) }}
 )
 

@@ -1,18 +1,33 @@
 {{ config(materialized='ephemeral') }}
 
 {% set streams = landmark.ledger_plan(landmark.customer_features()).streams %}
+{% set pause_us = landmark.days(landmark.setting('session_minutes') / 1440) %}
 {% set stream_types = [] %}
 {% for stream in streams %}
     {% for type in stream.events %}
-        {% do stream_types.append(dict(stream, event_type=type)) %}
+        {% do stream_types.append(dict(stream, event_type=type, reach_us=stream.days and landmark.days(stream.days) + pause_us)) %}
     {% endfor %}
 {% endfor %}
 {% set units = streams | map(attribute='unit') | list %}
 {% set event_us = landmark.micros('events.event_time') %}
-{% set pause_us = landmark.days(landmark.setting('session_minutes') / 1440) %}
 
-with streams as (
-    {{ landmark.inline_rows({'stream_no': 'int', 'unit': 'string', 'event_type': 'string'}, stream_types) }}
+with declared as (
+    {{ landmark.inline_rows({'stream_no': 'int', 'unit': 'string', 'event_type': 'string', 'reach_us': 'bigint'}, stream_types) }}
+),
+
+first_snapshot as (
+    select {{ landmark.micros('min(as_of)') }} as as_of_us
+    from {{ ref('landmark__spine') }}
+    where {{ landmark.is_pending('as_of') }}
+),
+
+-- A stream that has only windows over it needs no event that is older than the longest of them.
+streams as (
+    select
+        declared.*,
+        coalesce(first_snapshot.as_of_us - declared.reach_us, 0) as needed_from_us
+    from declared
+    cross join first_snapshot
 ),
 
 selected as (
@@ -25,8 +40,8 @@ selected as (
             when streams.stream_no = {{ stream.stream_no }} then cast(events.{{ adapter.quote(stream.column) }} as string)
             {%- endfor %}
             when streams.unit = 'order' then cast(events.source_no as string) || ':' || events.order_id
-            when streams.unit = 'day' then cast({{ landmark.floor_micros(event_us, landmark.days()) }} as string)
-            when streams.unit = 'week' then cast({{ landmark.floor_micros(event_us, landmark.days(7)) }} as string)
+            when streams.unit = 'day' then cast(cast(events.event_time as date) as string)
+            when streams.unit = 'week' then cast(cast(date_trunc('week', events.event_time) as date) as string)
         end as distinct_key,
         case
             {%- for stream in streams if stream.unit == 'event' and stream.column != 'value' %}
@@ -40,7 +55,7 @@ selected as (
         {{ landmark.leaves_us('events.known_until') }} as leaves_us,
         events.known_until = {{ landmark.end_of_time() }} as is_lasting
     from {{ ref('landmark__events') }} as events
-    inner join streams on events.event_type = streams.event_type
+    inner join streams on events.event_type = streams.event_type and {{ event_us }} >= streams.needed_from_us
     where
         {{ landmark.in_batch('events.customer_id') }}
         {%- for stream in streams if stream.where %}
@@ -128,7 +143,7 @@ select
     enters_us,
     leaves_us
 from selected
-where unit in ('event', 'order', 'day', 'week', 'value') and (unit != 'value' or distinct_key is not null)
+where unit not in ('gap', 'session') and (unit != 'value' or distinct_key is not null)
 {%- if 'gap' in units %}
 
 union all

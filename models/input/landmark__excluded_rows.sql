@@ -31,8 +31,8 @@ input_rows as (
         {{ contract.time }} as happened_at,
         {{ contract.arrival }} as arrived_at,
         coalesce(source_row, concat_ws(
-            ', '
-            {%- for name in contract.columns %},
+            ', ', cast(null as string)
+            {%- for name in landmark.stored_columns(input, ref('landmark__typed_' ~ input)) %},
             '{{ name }}=' || cast({{ name }} as string)
             {%- endfor %}
         )) as source_row

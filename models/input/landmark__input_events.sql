@@ -1,5 +1,7 @@
 {{ config(materialized='view') }}
 
+{% set stored = landmark.stored_columns('events', ref('landmark__typed_events')) %}
+
 with usable as (
     {{ landmark.usable_rows('events') }}
 ),
@@ -14,8 +16,12 @@ event_span as (
 
 select
     usable.source_no
-    {%- for name in landmark.input_contract('events').columns %},
+    {%- for name, kind in landmark.input_contract('events').columns.items() %},
+    {%- if name in stored %}
     usable.{{ adapter.quote(name) }}
+    {%- else %}
+    cast(null as {{ landmark.input_type(kind) }}) as {{ adapter.quote(name) }}
+    {%- endif %}
     {%- endfor %}
 from usable
 -- Stray dates lie outside the span.

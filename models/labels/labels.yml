@@ -21,6 +21,8 @@ models:
     description: The outcome window of each task and decision time, and when it matured.
   - name: landmark__outcomes
     description: The outcomes in each spine row's window, each with the time during which it was known.
+  - name: landmark__actions
+    description: The events in which the business contacted a customer or held one out.
   - name: landmark__treatments
     description: The spine rows in whose window the customer was contacted, or held out.
   - name: landmark__label_versions

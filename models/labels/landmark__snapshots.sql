@@ -12,20 +12,20 @@ prior_actions as (
         spine.customer_id,
         spine.episode_id,
         spine.as_of,
-        events.campaign_id,
-        events.event_type,
-        events.event_time
+        actions.campaign_id,
+        actions.event_type,
+        actions.event_time
     from spine
-    inner join {{ ref('landmark__events') }} as events
+    inner join {{ ref('landmark__actions') }} as actions
         on
-            spine.customer_id = events.customer_id
-            and spine.as_of > events.event_time
-            and spine.as_of >= events.known_from
-            and spine.as_of < events.known_until
-    where events.event_type in ({{ landmark.literals(landmark.event_roles().action) }})
+            spine.customer_id = actions.customer_id
+            and spine.as_of > actions.event_time
+            and spine.as_of >= actions.known_from
+            and spine.as_of < actions.known_until
+    where not actions.is_holdout
     qualify row_number() over (
         partition by spine.task, spine.customer_id, spine.episode_id, spine.as_of
-        order by events.event_time desc, events.event_type asc, events.campaign_id asc nulls last
+        order by actions.event_time desc, actions.event_type asc, actions.campaign_id asc nulls last
     ) = 1
 )
 

@@ -1,14 +1,6 @@
-{% set roles = landmark.event_roles() %}
-
 with actions as (
-    select
-        customer_id,
-        event_time,
-        event_type in ({{ landmark.literals(roles.holdout) }}) as is_holdout
-    from {{ ref('landmark__events') }}
-    where
-        event_type in ({{ landmark.literals(roles.action + roles.holdout) }})
-        and known_until = {{ landmark.end_of_time() }}
+    select * from {{ ref('landmark__actions') }}
+    where known_until = {{ landmark.end_of_time() }}
 )
 
 select

@@ -13,7 +13,7 @@ event_rules as (
         rules.rule,
         rules.is_wanted,
         vocabulary.word as event_type,
-        cast(coalesce(rules.days, 1000000) * {{ landmark.days() }} as bigint) as length_us
+        cast(rules.days * {{ landmark.days() }} as bigint) as length_us
     from rules
     inner join {{ ref('landmark__vocabulary') }} as vocabulary
         on coalesce(
@@ -23,22 +23,51 @@ event_rules as (
     where vocabulary.kind = 'event' and rules.attribute is null
 ),
 
+-- Rules that ask the same of the events share one pass over them.
+questions as (
+    select
+        event_type,
+        length_us,
+        cast(row_number() over (order by event_type, length_us) as int) as question_no
+    from event_rules
+    group by event_type, length_us
+),
+
+event_spans as (
+    select
+        questions.question_no,
+        events.customer_id,
+        {{ landmark.enters_us('events.event_time', 'events.known_from') }} as enters_us,
+        least({{ landmark.leaves_us('events.known_until') }}, {{ landmark.micros('events.event_time') }} + questions.length_us)
+            as leaves_us
+    from {{ ref('landmark__events') }} as events
+    inner join questions on events.event_type = questions.event_type
+),
+
+period_spans as (
+    select
+        question_no,
+        customer_id,
+        min(enters_us) as enters_us,
+        max(leaves_us) as leaves_us
+    from event_spans
+    where enters_us < leaves_us
+    group by question_no, customer_id, {{ landmark.period_start('leaves_us', period) }}
+),
+
 spans as (
     select
         event_rules.task,
         event_rules.purpose,
         event_rules.rule,
         event_rules.is_wanted,
-        events.customer_id,
-        {{ landmark.enters_us('events.event_time', 'events.known_from') }} as enters_us,
-        case
-            when event_rules.length_us = {{ landmark.days(1000000) }} then {{ landmark.leaves_us('events.known_until') }}
-            else least(
-                {{ landmark.leaves_us('events.known_until') }}, {{ landmark.micros('events.event_time') }} + event_rules.length_us
-            )
-        end as leaves_us
-    from {{ ref('landmark__events') }} as events
-    inner join event_rules on events.event_type = event_rules.event_type
+        period_spans.customer_id,
+        period_spans.enters_us,
+        period_spans.leaves_us
+    from period_spans
+    inner join questions on period_spans.question_no = questions.question_no
+    inner join event_rules
+        on questions.event_type = event_rules.event_type and questions.length_us is not distinct from event_rules.length_us
 
     union all
 
@@ -54,20 +83,6 @@ spans as (
     inner join rules on attributes.attribute = rules.attribute and lower(attributes.value) = rules.value
 ),
 
-period_spans as (
-    select
-        task,
-        purpose,
-        rule,
-        is_wanted,
-        customer_id,
-        min(enters_us) as enters_us,
-        max(leaves_us) as leaves_us
-    from spans
-    where enters_us < leaves_us
-    group by task, purpose, rule, is_wanted, customer_id, {{ landmark.period_start('leaves_us', period) }}
-),
-
 -- Spans that overlap merge, so that a snapshot meets a rule at most once.
 marked as (
     select
@@ -80,7 +95,7 @@ marked as (
             ) then 0
             else 1
         end as opens_run
-    from period_spans
+    from spans
 ),
 
 runs as (
