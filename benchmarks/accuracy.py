@@ -4,9 +4,7 @@ LANDMARK_DATA=<folder of the public data sets> python benchmarks/accuracy.py [sh
 """
 
 import argparse
-import json
 import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -17,8 +15,8 @@ from typing import Any
 import duckdb
 import numpy as np
 import pandas as pd
+import timed_build
 
-ROOT = Path(__file__).parents[1]
 BASELINES = ["recency", "rfm_logistic", "bg_nbd"]
 
 
@@ -188,7 +186,7 @@ BARS = {
 }
 
 
-def build(shop: Shop, home: Path, select: str = "+landmark__metrics +landmark__splits") -> None:
+def build(shop: Shop, home: Path) -> None:
     """These archives are complete, which a watermark recorded at each midnight says."""
     home.mkdir(parents=True, exist_ok=True)
     midnights = pd.DataFrame({"recorded_at": pd.date_range(end=shop.now, periods=3 * 366)})
@@ -197,25 +195,9 @@ def build(shop: Shop, home: Path, select: str = "+landmark__metrics +landmark__s
         midnights.assign(event_type=feed, complete_through=midnights) for feed in sorted(feeds)
     )
     watermarks.to_parquet(home / "watermarks.parquet", index=False)
-    variables = {
-        "landmark_events": shop.events(home),
-        "landmark_watermarks": str(home / "watermarks.parquet"),
-        "landmark_tasks": shop.tasks,
-        "landmark_now": shop.now,
-        "landmark_studies": [],
-    }
-    command = [
-        str(Path(sys.executable).with_name("dbt")),
-        "build",
-        "--quiet",
-        "--indirect-selection=cautious",
-    ]
-    command += ["--select", select, "--vars", json.dumps(variables)]
-    command += ["--target-path", str(home / "target"), "--log-path", str(home / "logs")]
-    if subprocess.run(
-        command, cwd=ROOT, env=os.environ | {"LANDMARK_HOME": str(home)}, stdout=sys.stderr
-    ).returncode:
-        sys.exit("The build failed; its messages are above.")
+    settings = {"events": shop.events(home), "watermarks": str(home / "watermarks.parquet")}
+    settings |= {"tasks": shop.tasks, "now": shop.now, "studies": []}
+    timed_build.build(home, settings, "landmark__metrics", "landmark__splits")
 
 
 def results(name: str, home: Path) -> list[dict[str, Any]]:

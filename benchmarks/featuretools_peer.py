@@ -10,12 +10,10 @@ Prints its CPU seconds and peak gigabytes.
 import resource
 import sys
 import time
-import warnings
 
 import featuretools as ft
 import pandas as pd
 
-warnings.simplefilter("ignore")
 events_path, spine_path, result_path, *windows = sys.argv[1:]
 started = time.process_time()
 

@@ -34,7 +34,7 @@ HALF_YEAR = {"purchase_7d": {"from": str(END - timedelta(weeks=25)), "label": LA
 
 def features(home: Path, events: Path, **settings: Any) -> Cost:
     settings = COUNTS_AND_SUMS | {"events": str(events), "now": str(END)} | settings
-    return build(home, settings, up_to="landmark__features")
+    return build(home, settings, "landmark__features")
 
 
 def range_join(events: Path) -> str:
@@ -75,11 +75,15 @@ def check_agreement(home: Path, peer: str, attach: Path | None = None) -> None:
         sys.exit(f"{differing} of {rows} rows differ from the peer's.")
 
 
+def slowest(cost: Cost) -> str:
+    names = sorted(cost.steps, key=cost.steps.__getitem__, reverse=True)[:5]
+    return ", ".join(f"{name.removeprefix('landmark__')} {cost.steps[name] / cost.cpu:.0%}" for name in names)
+
+
 def versus(ours: Cost, theirs: Cost) -> str:
     return (
         f"{theirs.cpu / ours.cpu:.1f} times as fast ({ours.cpu:.1f} CPU s and {ours.gigabytes:.1f} GB against "
-        f"{theirs.cpu:.1f} s and {theirs.gigabytes:.1f} GB); the features step alone takes "
-        f"{ours.steps['landmark__features']:.1f} s"
+        f"{theirs.cpu:.1f} s and {theirs.gigabytes:.1f} GB); {slowest(ours)}"
     )
 
 
@@ -111,7 +115,10 @@ def against_featuretools(folder: Path) -> Iterator[str]:
         connection.sql("select customer_id, as_of from landmark__spine").write_parquet(str(spine))
     uv = shutil.which("uv") or ROOT / ".bootstrap/bin/uv"
     command = [uv, "run", "--quiet", Path(__file__).with_name("featuretools_peer.py"), events, spine, result]
-    cpu, gigabytes = map(float, subprocess.check_output([*command, *map(str, WINDOWS)]).split())
+    output = subprocess.check_output(
+        [*command, *map(str, WINDOWS)], env=os.environ | {"PYTHONWARNINGS": "ignore"}
+    )
+    cpu, gigabytes = map(float, output.split())
     check_agreement(home, f"'{result}'")
     yield f"Featuretools, Online Retail II | {versus(ours, Cost({'all': cpu}, cpu, gigabytes))}"
 
@@ -128,67 +135,79 @@ def ten_times(folder: Path) -> Iterator[str]:
 
 
 def one_customer(folder: Path) -> Iterator[str]:
-    tasks = {"daily": {"every": "day", "label": LABEL}}
-    costs = [
-        build(
-            folder / f"one_{count}",
-            {"events": str(simulated_events.purchases(folder, count, 1)), "now": str(END), "tasks": tasks},
-            up_to="landmark__features",
+    settings = {"now": str(END), "tasks": {"daily": {"every": "day", "label": LABEL}}}
+    for kind in (simulated_events.purchases, simulated_events.shop):
+        costs = [
+            build(
+                folder / f"one_{kind.__name__}_{count}",
+                settings | {"events": str(kind(folder, count, 1))},
+                "landmark__features",
+            )
+            for count in (250_000, 500_000, 1_000_000)
+        ]
+        times = ", ".join(f"{cost.cpu:.1f}" for cost in costs)
+        yield (
+            f"One customer with 0.25, 0.5 and 1 million events ({kind.__name__}) | {times} CPU s; "
+            f"{costs[-1].gigabytes:.2f} GB"
         )
-        for count in (250_000, 500_000, 1_000_000)
-    ]
-    times = ", ".join(f"{cost.cpu:.1f}" for cost in costs)
-    yield f"One customer with 0.25, 0.5 and 1 million events | {times} CPU s; {costs[-1].gigabytes:.2f} GB"
 
 
 def nightly(folder: Path) -> Iterator[str]:
-    def nights(count: int) -> list[float]:
-        settings = {"events": str(simulated_events.shop(folder, count, count // 100)), "tasks": HALF_YEAR}
-        home = folder / f"nightly_{count}"
-        return [build(home, settings | {"now": str(END - timedelta(days))}).cpu for days in (2, 1, 0)]
+    def nights(count: int) -> Iterator[Cost]:
+        everything, arrived = simulated_events.shop(folder, count, count // 100), folder / "arrived.parquet"
+        for days in (2, 1, 0):
+            now = END - timedelta(days)
+            duckdb.sql(f"from '{everything}' where available_at <= '{now}'").write_parquet(str(arrived))
+            yield build(
+                folder / f"nightly_{count}", {"events": str(arrived), "now": str(now), "tasks": HALF_YEAR}
+            )
 
-    fixed = nights(20_000)[1]
-    first, sunday, monday = (cpu - fixed for cpu in nights(10_000_000))
-    yield (
-        f"A nightly build on 10 million events | {sunday / first:.2f} of the first build's {first:.0f} CPU s, and "
-        f"{monday / first:.2f} on a night that adds a snapshot; net of {fixed:.0f} s of fixed cost"
-    )
+    _, fixed, _ = nights(20_000)
+    first, *later = nights(10_000_000)
+    for title, night in zip(
+        ["A night on 10 million events", "A night that adds a snapshot"], later, strict=True
+    ):
+        yield (
+            f"{title} | {(night.cpu - fixed.cpu) / (first.cpu - fixed.cpu):.2f} of the first build "
+            f"({night.cpu:.0f} against {first.cpu:.0f} CPU s, of which {fixed.cpu:.0f} are fixed); {slowest(night)}"
+        )
 
 
 def training_cap(folder: Path) -> Iterator[str]:
+    """Built as of an earlier day, each model scores the same rows, whose outcomes none has seen."""
+    events = simulated_events.shop(folder, 10_000_000, 100_000)
     settings = {
-        "events": str(simulated_events.shop(folder, 2_000_000, 20_000)),
-        "now": str(END),
+        "events": str(events),
+        "now": str(END - timedelta(weeks=1)),
         "tasks": HALF_YEAR,
+        "studies": [],
     }
-    home, caps, scores = folder / "cap", {"all": 10**9, "tenth": 50_000}, {}
-    for name, cap in caps.items():
-        # Built as of an earlier day, both models score the same rows, whose outcomes neither has seen.
-        build(
-            home, settings | {"now": str(END - timedelta(weeks=2)), "max_training_rows": cap, "dataset": name}
-        )
-        with duckdb.connect(home / "landmark.duckdb", read_only=True) as connection:
-            scores[name] = connection.sql(f"""
+    for cap in (10**9, 1_000_000, 100_000):
+        own = {"max_training_rows": cap, "dataset": f"cap_{cap}"}
+        cost = build(folder / "cap", settings | own, "landmark__predictions")
+        with duckdb.connect(folder / "cap/landmark.duckdb", read_only=True) as connection:
+            ((share,),) = connection.sql("select sample_rate from landmark__models").fetchall()
+            scored = connection.sql(f"""
                 select score, exists (
-                    from '{settings["events"]}' as events
+                    from '{events}' as events
                     where events.customer_id = scores.customer_id and event_type = 'purchase'
                         and event_time >= as_of and event_time < as_of + interval 7 days
                 ) as label
-                from landmark__scores as scores
+                from landmark__predictions as scores
             """).df()
-
-    whole, capped = (roc_auc_score(scores[name].label, scores[name].score) for name in caps)
-    yield f"Training on 50,000 of 480,000 rows | AUC {capped:.4f} against {whole:.4f}"
+        yield (
+            f"Training on {share:.0%} of the customers | AUC {roc_auc_score(scored.label, scored.score):.4f}, "
+            f"mean score {scored.score.mean():.4f} for a rate of {scored.label.mean():.4f}; "
+            f"{cost.steps['landmark__training']:.0f} CPU s and {cost.gigabytes:.1f} GB"
+        )
 
 
 def hundred_million(folder: Path) -> Iterator[str]:
     events = simulated_events.shop(folder, 100_000_000, 1_000_000)
     cost = build(folder / "large", {"events": str(events), "now": str(END), "tasks": HALF_YEAR})
-    slowest = sorted(cost.steps, key=cost.steps.__getitem__, reverse=True)[:5]
     yield (
         f"100 million events, to scores | {cost.wall / 60:.0f} minutes ({cost.cpu / 60:.0f} CPU minutes), "
-        f"{cost.gigabytes:.1f} GB; "
-        + ", ".join(f"{name} {cost.steps[name] / cost.cpu:.0%}" for name in slowest)
+        f"{cost.gigabytes:.1f} GB; {slowest(cost)}"
     )
 
 

@@ -28,8 +28,8 @@ class Cost:
         return sum(self.steps.values())
 
 
-def build(home: Path, settings: dict[str, Any], up_to: str | None = None) -> Cost:
-    """Build everything, or one model and what it needs. Settings are vars without their prefix."""
+def build(home: Path, settings: dict[str, Any], *up_to: str) -> Cost:
+    """Build everything, or the named models and what they need. Settings are vars without their prefix."""
     return _apart(_build, home, settings, up_to)
 
 
@@ -46,7 +46,7 @@ def _peak_gigabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
 
 
-def _build(home: Path, settings: dict[str, Any], up_to: str | None) -> Cost:
+def _build(home: Path, settings: dict[str, Any], up_to: tuple[str, ...]) -> Cost:
     from dbt.cli.main import dbtRunner
 
     os.environ["LANDMARK_HOME"] = str(home)
@@ -60,7 +60,7 @@ def _build(home: Path, settings: dict[str, Any], up_to: str | None) -> Cost:
             moments.append(time.monotonic())
 
     variables = {f"landmark_{name}": value for name, value in settings.items()}
-    words = ["run", f"--select=+{up_to}"] if up_to else ["build"]
+    words = ["run", "--select", *(f"+{model}" for model in up_to)] if up_to else ["build"]
     words += [f"--project-dir={ROOT}", f"--profiles-dir={ROOT}", f"--vars={json.dumps(variables)}", "--quiet"]
     words += [f"--target-path={home / 'target'}", f"--log-path={home / 'logs'}"]
     if not dbtRunner(callbacks=[listen]).invoke(words).success:
