@@ -109,7 +109,10 @@ select * from ({{ rows }}) as source_{{ source.number }}
             *,
             {%- set stamp = contract.arrival %}
             {%- if backfilled_until %}
-            {%- set stamp = 'case when ' ~ stamp ~ " > timestamp '" ~ backfilled_until ~ "' then " ~ stamp ~ ' end' %}
+            {#- A correction keeps its own arrival, or it could lose to the version that it corrects. #}
+            {%- set is_correction = 'event_id is not null and available_at > min(available_at) over (partition by event_id)'
+                if 'event_id' in checked else 'false' %}
+            {%- set stamp = "case when {0} > timestamp '{1}' or ({2}) then {0} end".format(stamp, backfilled_until, is_correction) %}
             {%- endif %}
             ({{ stamp }}) is null as is_availability_assumed,
             {#- An attribute may be announced before it applies; an episode or a link counts from its start at the earliest. #}

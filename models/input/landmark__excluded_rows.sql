@@ -33,7 +33,7 @@ input_rows as (
         coalesce(source_row, concat_ws(
             ', ', cast(null as string)
             {%- for name in landmark.stored_columns(input, ref('landmark__typed_' ~ input)) %},
-            '{{ name }}=' || cast({{ name }} as string)
+            '{{ name }}=' || cast({{ adapter.quote(name) }} as string)
             {%- endfor %}
         )) as source_row
     from {{ ref('landmark__typed_' ~ input) }}

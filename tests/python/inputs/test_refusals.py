@@ -109,9 +109,28 @@ def test_backfilled_history_is_refused_until_its_load_is_declared(warehouse):
     assert warehouse.query("from landmark__clock").is_availability_assumed.all()
 
 
+def test_a_correction_within_a_backfill_still_replaces_its_event(warehouse):
+    row = {
+        "customer_id": "A",
+        "event_id": "1",
+        "event_type": "purchase",
+        "event_time": pd.Timestamp("2024-01-01"),
+    }
+    warehouse.write(
+        "events", row | {"available_at": pd.date_range("2024-03-10", periods=2), "value": [80, 50]}
+    )
+    declared = {"from": warehouse.settings["events"], "backfilled_until": "2024-03-12"}
+    warehouse.build("landmark__events", events=declared)
+    versions = warehouse.query(
+        "select value, cast(known_from as date)::string from landmark__events order by 2"
+    )
+    assert versions.to_numpy().tolist() == [[80, "2024-01-01"], [50, "2024-03-11"]]
+
+
 def test_a_refused_input_leaves_stored_results_as_they_were(demo, tmp_path):
     warehouse = Warehouse(shutil.copytree(demo.home, tmp_path / "home"))
-    tables = ["landmark__scores", "landmark__score_history", "landmark__models", "landmark__runs"]
+    tables = [f"landmark__{name}" for name in ("scores", "score_history", "models", "runs")]
+    tables.append("(select task, customer_id, episode_id, as_of, prior_action from landmark__snapshots)")
     outcome = warehouse.dbt("build", events=source(warehouse, HEADER), dataset="demo")
     assert outcome.statuses["landmark__input_summary"] == "error"
     for table in tables:
