@@ -23,6 +23,12 @@
     {% do run_query('drop schema if exists ' ~ schema ~ ' cascade') %}
     {% do run_query('create schema ' ~ schema) %}
     {% do landmark.create_sample(customer_count) %}
+    {# A product's history, and a user's model, may read other customers, whom the sample lacks. #}
+    {% set built = audited | select('in', ['landmark__spine', 'landmark__features']) | list %}
+    {% for name in built %}
+        {% do landmark.create_scratch('built_' ~ name, 'select * from ' ~ ref(name)
+            ~ ' where customer_id in (select customer_id from ' ~ landmark.scratch('customers') ~ ')') %}
+    {% endfor %}
     {% for cutoff in (landmark.sample_cutoffs(cutoff_count) if audited else []) %}
         {% set worlds = {'removed': 'removed' ~ loop.index, 'altered': 'altered' ~ loop.index} %}
         {% do log('Landmark: time travel to ' ~ cutoff.cutoff_at, info=true) %}
@@ -34,8 +40,7 @@
         {% for name in audited %}
             {% set removed = landmark.scratch(worlds.removed ~ '_' ~ name) %}
             {% set others = {'a rebuild with all that came later altered': landmark.scratch(worlds.altered ~ '_' ~ name)} %}
-            {# A product's history, and a user's model, may read other customers, whom the sample lacks. #}
-            {% do others.update({'this build': ref(name)}) if name in ['landmark__spine', 'landmark__features'] %}
+            {% do others.update({'this build': landmark.scratch('built_' ~ name)}) if name in built %}
             {% for words, other in others.items() %}
                 {% do findings.append(landmark.compare_worlds(name, name in own, removed, other, words, cutoff)) %}
             {% endfor %}

@@ -48,13 +48,14 @@
     {% for batch in range(batch_count) %}
         {% do log('Landmark: features, batch ' ~ loop.index ~ ' of ' ~ batch_count, info=batch_count > 1) %}
         {% call statement() %}
-            set variable landmark_batch_count = {{ batch_count if batch_count > 1 else 'null' }};
-            set variable landmark_batch = {{ batch }};
+            set variable landmark_batch_from = cast({{ 2 ** 64 * batch // batch_count }} as ubigint);
+            set variable landmark_batch_through = cast({{ 2 ** 64 * (batch + 1) // batch_count - 1 }} as ubigint);
             insert into {{ this }} {{ rows }}
         {% endcall %}
     {% endfor %}
     {% call statement() %}
-        reset variable landmark_batch_count;
+        reset variable landmark_batch_from;
+        reset variable landmark_batch_through;
         reset variable landmark_pending_from;
         drop table landmark__fingerprints
     {% endcall %}
@@ -112,10 +113,11 @@
     {{ return(adapter.dispatch('in_batch', 'landmark')(customer_id)) }}
 {% endmacro %}
 
+{# A range and not a remainder, which DuckDB would not test until it had read every column. #}
 {% macro default__in_batch(customer_id) -%}
     (
-        getvariable('landmark_batch_count') is null
-        or hash({{ customer_id }}, 'batch') % getvariable('landmark_batch_count') = getvariable('landmark_batch')
+        getvariable('landmark_batch_from') is null
+        or hash({{ customer_id }}, 'batch') between getvariable('landmark_batch_from') and getvariable('landmark_batch_through')
     )
 {%- endmacro %}
 

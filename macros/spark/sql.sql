@@ -40,3 +40,8 @@
 {% macro spark__create_temporary_table(name, query) %}
     {% do adapter.create_temporary_table(name, query) %}
 {% endmacro %}
+
+
+{% macro spark__just_before() -%}
+    1 preceding
+{%- endmacro %}

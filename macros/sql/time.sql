@@ -69,3 +69,14 @@
 {% macro next_hour(timestamp) %}
     {{ return(landmark.from_micros(landmark.floor_micros(landmark.micros(timestamp) ~ ' + 3599999999', 3600000000))) }}
 {% endmacro %}
+
+
+{# Ends a range frame over microseconds before the row's own instant. #}
+{% macro just_before() %}
+    {{ return(adapter.dispatch('just_before', 'landmark')()) }}
+{% endmacro %}
+
+{# The same as `1 preceding`, which DuckDB is several times slower to find in a long partition. #}
+{% macro default__just_before() -%}
+    current row exclude group
+{%- endmacro %}

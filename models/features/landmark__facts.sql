@@ -30,15 +30,33 @@ streams as (
     cross join first_snapshot
 ),
 
-selected as (
+events as (
+    select * from {{ ref('landmark__events') }}
+    where {{ landmark.in_batch('customer_id') }}
+),
+
+{%- set times %}
+        {{ event_us }} as event_us,
+        {{ landmark.micros('events.known_from') }} as known_us,
+        {{ landmark.enters_us('events.event_time', 'events.known_from') }} as enters_us,
+        {{ landmark.leaves_us('events.known_until') }} as leaves_us
+{%- endset %}
+{%- set passes_filter %}
+    {%- for stream in streams if stream.where %}
+        and (streams.stream_no != {{ stream.stream_no }} or {{ landmark.selects(stream) }})
+    {%- endfor %}
+{%- endset %}
+
+-- Most facts are an event as it stands.
+plain as (
     select
         events.customer_id as entity_id,
         streams.stream_no,
-        streams.unit,
         case
             {%- for stream in streams if stream.unit == 'value' %}
             when streams.stream_no = {{ stream.stream_no }} then cast(events.{{ adapter.quote(stream.column) }} as string)
             {%- endfor %}
+            when streams.unit = 'event' then null
             when streams.unit = 'order' then cast(events.source_no as string) || ':' || events.order_id
             when streams.unit = 'day' then cast(cast(events.event_time as date) as string)
             when streams.unit = 'week' then cast(cast(date_trunc('week', events.event_time) as date) as string)
@@ -49,19 +67,30 @@ selected as (
             {%- endfor %}
             when streams.unit = 'event' then events.value
         end as amount,
-        {{ event_us }} as event_us,
-        {{ landmark.micros('events.known_from') }} as known_us,
-        {{ landmark.enters_us('events.event_time', 'events.known_from') }} as enters_us,
-        {{ landmark.leaves_us('events.known_until') }} as leaves_us,
-        events.known_until = {{ landmark.end_of_time() }} as is_lasting
-    from {{ ref('landmark__events') }} as events
+        {{- times }}
+    from events
     inner join streams on events.event_type = streams.event_type and {{ event_us }} >= streams.needed_from_us
     where
-        {{ landmark.in_batch('events.customer_id') }}
-        {%- for stream in streams if stream.where %}
-        and (streams.stream_no != {{ stream.stream_no }} or {{ landmark.selects(stream) }})
+        streams.unit not in ('gap', 'session') {{- passes_filter }}
+        {%- for stream in streams if stream.unit == 'value' %}
+        and (streams.stream_no != {{ stream.stream_no }} or events.{{ adapter.quote(stream.column) }} is not null)
         {%- endfor %}
 )
+{%- if 'gap' in units or 'session' in units %},
+
+-- Gaps and sessions depend on the events before them.
+sequenced as (
+    select
+        events.customer_id as entity_id,
+        streams.stream_no,
+        streams.unit = 'gap' as is_for_gaps,
+        events.known_until = {{ landmark.end_of_time() }} as is_lasting,
+        {{- times }}
+    from events
+    inner join streams on events.event_type = streams.event_type and {{ event_us }} >= streams.needed_from_us
+    where streams.unit in ('gap', 'session') {{- passes_filter }}
+)
+{%- endif %}
 {%- if 'gap' in units %},
 
 -- A gap is recorded when an event becomes visible on a later day than all that were visible before it.
@@ -73,8 +102,8 @@ steps as (
             order by enters_us, event_us, known_us
             rows between unbounded preceding and 1 preceding
         ) as previous_us
-    from selected
-    where unit = 'gap' and enters_us < leaves_us
+    from sequenced
+    where is_for_gaps and enters_us < leaves_us
 ),
 
 gaps as (
@@ -100,10 +129,10 @@ openers as (
         least(leaves_us, min(case when is_lasting then enters_us end) over (
             partition by entity_id, stream_no
             order by event_us
-            range between {{ pause_us }} preceding and 1 preceding
+            range between {{ pause_us }} preceding and {{ landmark.just_before() }}
         )) as opens_until_us
-    from selected
-    where unit = 'session'
+    from sequenced
+    where not is_for_gaps
     qualify enters_us < opens_until_us
 ),
 
@@ -114,14 +143,14 @@ interruptions as (
         earlier.enters_us as from_us,
         earlier.leaves_us as until_us
     from openers
-    inner join selected as earlier
+    inner join sequenced as earlier
         on
             openers.entity_id = earlier.entity_id
             and openers.stream_no = earlier.stream_no
             and openers.event_us > earlier.event_us
             and openers.event_us <= earlier.event_us + {{ pause_us }}
             and openers.opens_until_us > earlier.enters_us
-    where earlier.unit = 'session' and not earlier.is_lasting and earlier.enters_us < earlier.leaves_us
+    where not earlier.is_lasting and earlier.enters_us < earlier.leaves_us
 
     union all
 
@@ -133,17 +162,7 @@ interruptions as (
 )
 {%- endif %}
 
-select
-    entity_id,
-    stream_no,
-    distinct_key,
-    amount,
-    event_us,
-    known_us,
-    enters_us,
-    leaves_us
-from selected
-where unit not in ('gap', 'session') and (unit != 'value' or distinct_key is not null)
+select * from plain
 {%- if 'gap' in units %}
 
 union all

@@ -24,7 +24,17 @@ SCHEMA = pa.schema(
 
 # The newest rows of each relation; a hash of the customer settles which of equally new ones.
 SAMPLES = {
-    "events": "select * from {events} order by available_at desc, md5(customer_id), event_time, event_id",
+    "events": """
+        with days as (
+            select min(available_at) as opens_at,
+                sum(count(*)) over (order by min(available_at) desc) - count(*) as newer_count
+            from {events} as events
+            group by cast(available_at as date)
+        )
+        select * from {events} as events
+        where available_at >= (select min(opens_at) from days where newer_count < $size)
+        order by available_at desc, md5(customer_id), event_time, event_id
+    """,
     "attributes": "select * from {attributes} order by available_at desc, md5(customer_id), attribute",
     "episodes": "select * from {episodes} order by available_at desc, md5(customer_id), episode_id",
     "features": """
@@ -92,8 +102,9 @@ def run(warehouse: Warehouse) -> Iterator[dict[str, Any]]:
     for row in warehouse.rows("select task, kind from {tasks} as tasks order by task"):
         suites.append(("scores", row["task"], _of_scores(row["kind"])))
 
+    size = int(settings["expectation_rows"])
     for suite, task, built_in in suites:
-        sample = warehouse.arrow(f"{SAMPLES[suite]} limit {int(settings['expectation_rows'])}", task=task)
+        sample = warehouse.arrow(f"{SAMPLES[suite]} limit {size}", task=task, size=size)
         if not sample.num_rows:
             continue
         declared = [

@@ -85,10 +85,27 @@ def _serving_model(warehouse: Warehouse, inputs: Inputs, task: dict[str, Any]) -
 
     progress(f"{task['task']}: scoring {task['row_count']:,} rows with {task['model_id']}.")
     model = Model.from_json(task["model_json"])
+    if (level := _published_level(warehouse, task)) is not None:
+        return ServingModel(task["model_id"], model, level)
     (run,) = warehouse.rows("select now_at from {this_run}")
     since = model.level_rows_from(task["as_of"])
     recent = load_sample(warehouse, inputs, json.loads(task["definition"]), run["now_at"], LEVEL_ROWS, since)
     return ServingModel(task["model_id"], model, float(model.level(recent.data, task["as_of"])))
+
+
+def _published_level(warehouse: Warehouse, task: dict[str, Any]) -> float | None:
+    """A level depends on the model and the newest snapshot alone, so it is forecast once for each pair."""
+    if not warehouse.has("landmark__score_log"):
+        return None
+    (published,) = warehouse.rows(
+        """
+        select max_by(level, recorded_at) as level
+        from {landmark__score_log} as published
+        where model_id = $model_id and as_of = $as_of and recorded_at <= (select now_at from {this_run})
+        """,
+        **task,
+    )
+    return published["level"]
 
 
 def _current_rows(warehouse: Warehouse) -> str:

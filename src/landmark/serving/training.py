@@ -15,6 +15,9 @@ from landmark.warehouse import Warehouse, progress, threads
 if TYPE_CHECKING:
     from landmark.serving.samples import Sample
 
+# Memory grows with rows times inputs, so past this many inputs the cap on rows shrinks in proportion.
+_WIDE = 150
+
 
 def train_tasks(warehouse: Warehouse) -> Any:
     """The registry's new rows, and a status row for each task."""
@@ -35,17 +38,17 @@ def train_tasks(warehouse: Warehouse) -> Any:
         for task in tasks:
             trainer.report(task, "blocked", f"Nothing was trained or scored. {' '.join(fatal)}")
     else:
-        with ThreadPoolExecutor(_side_by_side(warehouse)) as pool:
+        with ThreadPoolExecutor(_side_by_side(warehouse, trainer.max_rows)) as pool:
             for settled in [pool.submit(copy_context().run, trainer.settle, task) for task in tasks]:
                 settled.result()
     return trainer.registry.added()
 
 
-def _side_by_side(warehouse: Warehouse) -> int:
+def _side_by_side(warehouse: Warehouse, max_rows: int) -> int:
     """A fit uses one core, so tasks train together, as many as keep the rows in memory under the cap."""
     sizes = warehouse.rows("select count(*) as row_count from {spine} where is_on_grid group by task")
     largest = max((size["row_count"] for size in sizes), default=1)
-    return max(1, min(threads(), int(warehouse.build.settings["max_training_rows"] // largest)))
+    return max(1, min(threads(), max_rows // largest))
 
 
 class Trainer:
@@ -54,6 +57,7 @@ class Trainer:
         self.now = now
         self.settings = warehouse.build.settings
         self.inputs = Inputs(warehouse)
+        self.max_rows = int(self.settings["max_training_rows"] / max(len(self.inputs.catalog) / _WIDE, 1))
         self.registry = Registry(warehouse, now)
         studies = self.settings["studies"] or []
         self.studies = [studies] if isinstance(studies, str) else studies
@@ -134,8 +138,7 @@ class Trainer:
     def _sample(self, task: Task) -> "Sample":
         from landmark.serving.samples import load_sample
 
-        max_rows = self.settings["max_training_rows"]
-        sample = load_sample(self.warehouse, self.inputs, task.definition, self.now, max_rows)
+        sample = load_sample(self.warehouse, self.inputs, task.definition, self.now, self.max_rows)
         share = f", {sample.rate:.1%} of its customers" if sample.rate < 1 else ""
         progress(f"{task.name}: read {len(sample.data.rows):,} rows{share}.")
         return sample

@@ -221,6 +221,28 @@ def test_a_capped_sample_keeps_whole_customers_and_everyone_is_scored(nights):
     assert scores["served_inputs"].count() == 100
 
 
+def test_twice_the_inputs_halve_the_cap(nights):
+    data = shop(customers=200)
+    blanks = pd.DataFrame(0.0, data.rows.index, [f"blank_{number}" for number in range(298)])
+    entry = data.catalog.query("feature == 'views_7d'")
+    catalog = pd.concat([data.catalog, *(entry.assign(feature=name) for name in blanks)])
+    nights.build(
+        replace(data, rows=data.rows.join(blanks), catalog=catalog), max_training_rows=len(data.rows)
+    )
+    assert nights.part("model")["sample_rate"].item() == 0.5
+
+
+def test_a_snapshot_keeps_the_level_that_it_was_published_with(nights):
+    nights.build(shop())
+    first = nights.scores()
+    published = first.head(1).assign(level=first["level"] + 1, recorded_at=week(20))
+    nights.tables["landmark__score_log"] = published
+    assert set(nights.scores()["level"]) == set(published["level"])
+
+    nights.build(shop(21))
+    assert not set(nights.scores()["level"]) & set(published["level"])
+
+
 def test_training_on_the_holdout_alone_leaves_no_treated_rows(nights):
     nights.build(shop(customers=100), held_out=0.5)
     assert nights.part("model")["treated_share"].item() == pytest.approx(0.5)

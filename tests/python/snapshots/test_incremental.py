@@ -11,6 +11,9 @@ FEATURES = {
     "orders": {"event": "purchase", "agg": "orders", "days": [30]},
     "visits": {"event": "view", "agg": "sessions", "days": [7]},
     "since": {"event": "view", "agg": "recency"},
+    "items": {"event": ["view", "purchase"], "agg": "distinct", "column": "item_id", "days": [3, 20]},
+    "return_days": {"event": "return", "agg": "active_days", "days": [2]},
+    "waits": {"event": "purchase", "agg": "gap_mean", "days": [14]},
 }
 STORED = "from landmark__features order by customer_id, as_of"
 
