@@ -14,7 +14,9 @@ def _write(path: Path, select: str) -> Path:
     if not path.exists():
         with duckdb.connect() as connection:
             connection.execute("set enable_progress_bar = false")
-            connection.execute("create macro draw(n, salt) as (hash(n * 16 + salt) % 1000003) / 1000003")
+            connection.execute(
+                "create macro draw(n, salt) as (hash(n * 16 + salt) % 1000000007) / 1000000007"
+            )
             connection.sql(select).write_parquet(str(path))
     return path
 

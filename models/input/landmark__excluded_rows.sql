@@ -31,9 +31,9 @@ input_rows as (
         {{ contract.time }} as happened_at,
         {{ contract.arrival }} as arrived_at,
         coalesce(source_row, concat_ws(
-            ', ', cast(null as string)
-            {%- for name in landmark.stored_columns(input, ref('landmark__typed_' ~ input)) %},
-            '{{ name }}=' || cast({{ adapter.quote(name) }} as string)
+            ', '
+            {%- for name in contract.columns %},
+            '{{ name }}=' || cast({{ name }} as string)
             {%- endfor %}
         )) as source_row
     from {{ ref('landmark__typed_' ~ input) }}

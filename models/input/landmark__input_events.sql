@@ -1,7 +1,5 @@
 {{ config(materialized='view') }}
 
-{% set stored = landmark.stored_columns('events', ref('landmark__typed_events')) %}
-
 with usable as (
     {{ landmark.usable_rows('events') }}
 ),
@@ -16,12 +14,8 @@ event_span as (
 
 select
     usable.source_no
-    {%- for name, kind in landmark.input_contract('events').columns.items() %},
-    {%- if name in stored %}
+    {%- for name in landmark.input_contract('events').columns %},
     usable.{{ adapter.quote(name) }}
-    {%- else %}
-    cast(null as {{ landmark.input_type(kind) }}) as {{ adapter.quote(name) }}
-    {%- endif %}
     {%- endfor %}
 from usable
 -- Stray dates lie outside the span.
