@@ -35,7 +35,7 @@
         {%- endfor %}
     {%- endfor %}
 {%- endfor %}
-{%- set longest_us = lengths.values() | reject('eq', all_time) | max | default(0) %}
+{%- set reach_us = lengths.values() | reject('eq', all_time) | max | default(0) %}
 
 with windows as (
     {{ landmark.inline_rows({'stream_no': 'int', 'length_us': 'bigint'}, windows.values() | list) }}
@@ -46,7 +46,7 @@ bounds as (
     from {{ snapshots }}
 ),
 
--- All that entered before the first snapshot is one opening period.
+-- All that entered before the first snapshot is one opening period. Facts too old for any window are bundled as one.
 spans as (
     select
         facts.entity_id,
@@ -60,7 +60,7 @@ spans as (
             when facts.leaves_us >= bounds.last_us then bounds.last_us
             else greatest({{ landmark.period_start('facts.leaves_us', period) }}, bounds.opening_us)
         end as leaves_us,
-        greatest(facts.event_us, bounds.opening_us - {{ longest_us }}) as ages_from_us
+        greatest(facts.event_us, bounds.opening_us - {{ reach_us }}) as bundled_at_us
     from {{ facts }} as facts
     cross join bounds
     where facts.enters_us < facts.leaves_us and facts.enters_us < bounds.last_us
@@ -87,12 +87,12 @@ bundles as (
         -- The sum changes whenever the period of any window's exit does.
         case
             when distinct_key is null
-                then {% for offset in offsets | unique %}{{ '+ ' if not loop.first }}{{ landmark.period_start('ages_from_us + ' ~ offset, period) }} {% endfor %}
+                then {% for offset in offsets | unique %}{{ '+ ' if not loop.first }}{{ landmark.period_start('bundled_at_us + ' ~ offset, period) }} {% endfor %}
         end
 ),
 
--- A bundle enters only the windows that reach back to it from the next period. Sorting puts each entity's rows
--- together, so that the wide sums below stay in the processor's cache.
+-- A bundle enters only the windows that are as long as its age at the next period: none, if it is replaced by then.
+-- The partition, or else the sort, puts each entity's rows together, so the wide sums below stay in the processor's cache.
 placed as (
     select
         bundles.*,

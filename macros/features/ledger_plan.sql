@@ -18,7 +18,8 @@
         {% set numbers = by_type if aggregate.unit == 'event' else [landmark.plan_stream(
             streams, aggregate.unit, feature.events, feature.where, feature.column, none if aggregate.unit == 'gap' else feature.days
         )] %}
-        {#- They also tell the latest arrival, which must not depend on how many old facts a build left out. #}
+        {#- A build may leave a stream's old facts out, but never those of `by_type`. Taking the latest arrival from these
+            too keeps feature_max_available_at the same, wherever the build's snapshots start. #}
         {% do landmark.plan_total(totals, by_type, 'known', none) %}
 
         {% set names = {} %}

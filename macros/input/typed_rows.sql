@@ -4,13 +4,6 @@
 {% endmacro %}
 
 
-{# The columns of the contract that an input's typed table holds. #}
-{% macro stored_columns(input, relation) %}
-    {% set found = adapter.get_columns_in_relation(relation) | map(attribute='name') | list if execute else [] %}
-    {{ return(landmark.input_contract(input).columns | select('in', found) | list) }}
-{% endmacro %}
-
-
 {# The sources of an input, each with its columns mapped and its notation settled. #}
 {% macro open_sources(input) %}
     {% set sources = landmark.input_sources(input) %}
@@ -110,8 +103,8 @@ select * from ({{ rows }}) as source_{{ source.number }}
             {%- set stamp = contract.arrival %}
             {%- if backfilled_until %}
             {#- A correction keeps its own arrival, or it could lose to the version that it corrects. #}
-            {%- set is_correction = 'event_id is not null and available_at > min(available_at) over (partition by event_id)'
-                if 'event_id' in checked else 'false' %}
+            {%- set is_correction = 'false' if 'event_id' not in checked else
+                'event_id is not null and available_at > min(coalesce(available_at, event_time)) over (partition by event_id)' %}
             {%- set stamp = "case when {0} > timestamp '{1}' or ({2}) then {0} end".format(stamp, backfilled_until, is_correction) %}
             {%- endif %}
             ({{ stamp }}) is null as is_availability_assumed,

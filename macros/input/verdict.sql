@@ -112,11 +112,15 @@
         select arrival_day, sum(row_count) as row_count
         from {{ profile }}
         where input = '{{ source.input }}' and source_no = {{ source.number }} and reason is null and arrival_day > event_day + 28
+            and arrival_day > timestamp '{{ landmark.check_time(source.get('backfilled_until'), source.place) or '1970-01-01' }}'
         group by arrival_day
         order by row_count desc, arrival_day
         limit 7
     {% endset %}
     {% set load_days = run_query(query).rows %}
+    {% if not load_days %}
+        {{ return(none) }}
+    {% endif %}
     {% set load_days = load_days | selectattr('row_count', 'ge', load_days[0].row_count / 10) | list %}
     {% set loaded = load_days | sum('row_count') %}
     {% set last_day = load_days | map('first') | max %}

@@ -21,7 +21,8 @@ first_snapshot as (
     where {{ landmark.is_pending('as_of') }}
 ),
 
--- A stream that has only windows over it needs no event that is older than the longest of them.
+-- A stream that has only windows over it needs no event that is older than the longest of them, plus the pause that
+-- tells whether the oldest one opens a session.
 streams as (
     select
         declared.*,

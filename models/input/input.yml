@@ -1,4 +1,6 @@
 models:
+  - name: landmark__stored_events
+    description: The typed events as they are stored, with only the columns that some source has.
   - name: landmark__typed_events
     description: Every row of the event sources, mapped and typed. Rows that cannot be used have an `exclusion_reason`.
   - name: landmark__typed_attributes

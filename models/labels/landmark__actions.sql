@@ -1,10 +1,11 @@
 {% set roles = landmark.event_roles() %}
 
+-- Stored, so that the view landmark__snapshots reads nothing that a refused input has replaced.
 select
     customer_id,
     campaign_id,
     event_type,
-    event_type in ({{ landmark.literals(roles.holdout) }}) as is_holdout,
+    coalesce(event_type in ({{ landmark.literals(roles.holdout) }}), false) as is_holdout,
     event_time,
     known_from,
     known_until

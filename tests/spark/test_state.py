@@ -15,15 +15,15 @@ def counts(warehouse, tables):
 
 
 def test_a_failed_build_leaves_tables_and_exports_whole(spark):
-    tables = [*STATE, "landmark__typed_events", "landmark__models", "landmark__score_history"]
+    tables = [*STATE, "landmark__stored_events", "landmark__models", "landmark__score_history"]
     exports = {path: path.read_bytes() for path in spark.home.glob("exports/**/*.parquet")}
     before = counts(spark, tables)
 
     # The fault comes while rows are being written, when dbt-spark would have dropped the table already.
     events = {"from": spark.settings["events"], "where": "raise_error('planted') is null"}
-    outcome = spark.dbt("build", "--full-refresh", "--select", "landmark__typed_events+", events=events)
+    outcome = spark.dbt("build", "--full-refresh", "--select", "landmark__stored_events+", events=events)
 
-    assert outcome.statuses["landmark__typed_events"] == "error"
+    assert outcome.statuses["landmark__stored_events"] == "error"
     assert "planted" in outcome.log
     assert counts(spark, tables) == before
     assert {path: path.read_bytes() for path in exports} == exports

@@ -74,7 +74,7 @@ def source(warehouse, text, **mapping):
 @pytest.mark.parametrize("case", UNREADABLE | UNUSABLE)
 def test_the_message_names_cause_and_remedy(warehouse, case):
     text, mapping, expected = (UNREADABLE | UNUSABLE)[case]
-    selection = "landmark__typed_events" if case in UNREADABLE else "+landmark__input_summary"
+    selection = "landmark__stored_events" if case in UNREADABLE else "+landmark__input_summary"
     message = refusal(warehouse, selection, events=source(warehouse, text, **mapping))
     assert [part for part in expected if part not in message] == [], message
 
@@ -110,21 +110,22 @@ def test_backfilled_history_is_refused_until_its_load_is_declared(warehouse):
 
 
 def test_a_correction_within_a_backfill_still_replaces_its_event(warehouse):
-    row = {
-        "customer_id": "A",
-        "event_id": "1",
-        "event_type": "purchase",
-        "event_time": pd.Timestamp("2024-01-01"),
-    }
-    warehouse.write(
-        "events", row | {"available_at": pd.date_range("2024-03-10", periods=2), "value": [80, 50]}
-    )
+    loads = [
+        (pd.Timestamp("2024-03-09"), 80),
+        (pd.Timestamp("2024-03-10"), 80),
+        (pd.Timestamp("2024-03-11"), 50),
+    ]
+    rows = [(str(number), *load) for number in range(10) for load in loads] + [
+        ("x", None, 80),
+        ("x", *loads[2]),
+    ]
+    events = pd.DataFrame(rows, columns=["event_id", "available_at", "value"])
+    warehouse.write("events", events.assign(customer_id="A", event_type="purchase", event_time="2024-01-01"))
     declared = {"from": warehouse.settings["events"], "backfilled_until": "2024-03-12"}
     warehouse.build("landmark__events", events=declared)
-    versions = warehouse.query(
-        "select value, cast(known_from as date)::string from landmark__events order by 2"
-    )
-    assert versions.to_numpy().tolist() == [[80, "2024-01-01"], [50, "2024-03-11"]]
+    for moment, value in [("2024-01-01", 80), ("2024-03-11", 50)]:
+        known = f"from landmark__events where known_from <= '{moment}' and known_until > '{moment}'"
+        assert warehouse.query(known).value.tolist() == [value] * 11
 
 
 def test_a_refused_input_leaves_stored_results_as_they_were(demo, tmp_path):
@@ -137,6 +138,7 @@ def test_a_refused_input_leaves_stored_results_as_they_were(demo, tmp_path):
         stored = demo.query(f"from {table} order by all")
         assert len(stored) > 0
         assert warehouse.query(f"from {table} order by all").equals(stored)
+    assert "order_id" in warehouse.query("from landmark__events")
 
 
 def test_a_backfill_with_a_live_history_after_it_only_warns(warehouse):
