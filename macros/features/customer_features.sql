@@ -94,3 +94,9 @@
     {% endfor %}
     {{ return(local_md5(tojson([features, own_sql | sort, landmark.setting('session_minutes')], sort_keys=true))[:12]) }}
 {% endmacro %}
+
+
+{# The features whose zero means nothing unless their feed was running. #}
+{% macro telemetry_features(features) %}
+    {{ return(features | selectattr('family', 'eq', 'usage') | selectattr('agg', 'defined') | selectattr('days') | list) }}
+{% endmacro %}

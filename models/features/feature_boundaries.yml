@@ -33,6 +33,7 @@ unit_tests:
       - {input: ref('landmark__events'), rows: []}
       - {input: ref('landmark__attributes'), rows: []}
       - {input: ref('landmark__feed_days'), rows: []}
+      - {input: ref('landmark__usage_outages'), rows: []}
       - {input: ref('landmark__feature_catalog'), rows: []}
       - {input: ref('landmark__vocabulary'), rows: []}
     expect:

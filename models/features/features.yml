@@ -3,6 +3,8 @@ models:
     description: The event types and attributes that the data has, which decide the built-in features.
   - name: landmark__facts
     description: What the ledger adds up. Events, sessions and gaps by stream, each with the time during which it counts.
+  - name: landmark__usage_outages
+    description: The days on which a usage feature's feed had been down for most of its window, so that its zeros are NULL.
   - name: landmark__features
     description: >
       What was known about each customer at each decision time. Training and scoring both read it.

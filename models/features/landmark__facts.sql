@@ -4,8 +4,9 @@
 {% set pause_us = landmark.days(landmark.setting('session_minutes') / 1440) %}
 {% set stream_types = [] %}
 {% for stream in streams %}
+    {% set reach_us = stream.days and landmark.days(stream.days) + pause_us %}
     {% for type in stream.events %}
-        {% do stream_types.append(dict(stream, event_type=type, reach_us=stream.days and landmark.days(stream.days) + pause_us)) %}
+        {% do stream_types.append(dict(stream, event_type=type, reach_us=reach_us)) %}
     {% endfor %}
 {% endfor %}
 {% set units = streams | map(attribute='unit') | list %}

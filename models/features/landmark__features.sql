@@ -4,7 +4,7 @@
 {% set plan = landmark.ledger_plan(features) %}
 {% set has_keys = plan.streams | rejectattr('unit', 'in', ['event', 'gap']) | list %}
 {% set dimensions = features | selectattr('attribute', 'defined') | list %}
-{% set telemetry = features | selectattr('family', 'eq', 'usage') | selectattr('agg', 'defined') | selectattr('days') | list %}
+{% set telemetry = landmark.telemetry_features(features) %}
 {% set own_models = landmark.feature_models() | rejectattr('is_per_episode') | list %}
 
 with snapshots as (
@@ -57,6 +57,16 @@ coverage as (
     where not is_episode
 ),
 
+outages as (
+    select
+        {%- for feature in telemetry %}
+        bool_or(feature = {{ landmark.literal(feature.name) }}) as {{ adapter.quote(feature.name) }},
+        {%- endfor %}
+        day_us
+    from {{ ref('landmark__usage_outages') }}
+    group by day_us
+),
+
 measured as (
     select
         totals.entity_id as customer_id,
@@ -64,8 +74,11 @@ measured as (
         {%- for feature in features if 'formula' not in feature %}
         {%- set name = adapter.quote(feature.name) %}
         {% if feature in telemetry -%}
-        -- Before then, nothing seen is unknown and not zero.
-        nullif({{ plan.formulas[feature.name] }}, case when totals.as_of_us >= coverage.{{ name }} then null else 0 end)
+        -- Before then, and in an outage, nothing seen is unknown and not zero.
+        nullif(
+            {{ plan.formulas[feature.name] }},
+            case when totals.as_of_us >= coverage.{{ name }} and outages.{{ name }} is not true then null else 0 end
+        )
         {%- elif 'agg' in feature -%}
         {{ plan.formulas[feature.name] }}
         {%- elif feature.type == 'date' -%}
@@ -77,6 +90,7 @@ measured as (
         {{ landmark.from_micros('greatest(totals.known_us, dimensions.known_us)') }} as feature_max_available_at
     from totals
     cross join coverage
+    left join outages on {{ landmark.floor_micros('totals.as_of_us', landmark.days()) }} = outages.day_us
     left join dimensions on totals.entity_id = dimensions.entity_id and totals.as_of_us = dimensions.as_of_us
 ),
 

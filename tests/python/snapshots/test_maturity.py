@@ -1,4 +1,4 @@
-"""When labels become known: stated watermarks, inferred ones, and feeds that fall silent."""
+"""When labels and usage are known: stated watermarks, inferred ones, and feeds that fall silent."""
 
 import pandas as pd
 import pytest
@@ -59,7 +59,11 @@ def shop(tmp_path_factory):
         tmp_path_factory.mktemp("maturity"),
         tasks={feed: task(feed, 7) for feed in feeds}
         | {"cancel": task("cancel", 30, "day"), "survival": survival},
-        features={"orders": {"event": "purchase", "agg": "count"}},
+        features={"orders": {"event": "purchase", "agg": "count"}}
+        | {
+            feed: {"event": feed, "agg": "count", "days": [7, 90], "family": "usage"}
+            for feed in ("stalled", "refilled", "weekdays", "cancel")
+        },
         default_features=False,
         now=str(day(154)),
     )
@@ -125,6 +129,19 @@ def test_survival_is_censored_where_an_outage_begins(shop):
 def test_an_outage_ends_when_its_rows_arrive_or_a_watermark_vouches_for_it(shop):
     assert versions(shop, "refilled", "quiet", 77) == [(1, 0, day(100))]
     assert versions(shop, "vouched", "quiet", 77) == [(1, 0, day(140))]
+
+
+def test_usage_is_unknown_while_a_steady_feed_was_down_for_most_of_the_window(shop):
+    quiet = labels(shop, "cancel").loc[7:111]
+    assert list(quiet.index[quiet.stalled_7d.isna()]) == list(range(74, 88))
+    assert set(quiet.stalled_90d.loc[91:]) == {0}
+    # Rows that fill the gap later do not change what was known, and count from when they arrive.
+    assert quiet.refilled_7d.isna().equals(quiet.stalled_7d.isna())
+
+
+def test_weekends_and_rare_events_leave_usage_at_zero(shop):
+    assert set(labels(shop, "cancel").weekdays_7d.loc[7:111]) == {0}
+    assert set(labels(shop, "cancel").cancel_7d.loc[97:]) == {0}
 
 
 def test_a_closed_shop_and_its_weekends_are_no_outage(shop):
