@@ -12,13 +12,15 @@ setup: .venv/.synced
 test: setup
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
-# sqlfluff reads models as they compile for the demo, so it needs a build.
+# sqlfluff reads models as they compile for the demo, so it needs a build. With the whole feature library,
+# landmark__features is too long for it, so a second pass reads that model with the declared features alone.
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	test -f warehouse/landmark.duckdb || $(BIN)/dbt build
 	$(BIN)/sqlfluff lint models tests
+	$(BIN)/sqlfluff lint --config .ci/few-features.cfg models/features/landmark__features.sql
 
 # Installs dbt-utils and builds with its tests. DBT_UTILS takes any entry of a packages.yml, such as a git mirror.
 DBT_UTILS ?= {package: dbt-labs/dbt_utils, version: [">=1.3.0", "<2.0.0"]}

@@ -90,7 +90,7 @@ measured as (
         {{ landmark.from_micros('greatest(totals.known_us, dimensions.known_us)') }} as feature_max_available_at
     from totals
     cross join coverage
-    left join outages on {{ landmark.floor_micros('totals.as_of_us', landmark.days()) }} = outages.day_us
+    left join outages on {{ landmark.floor_micros('totals.as_of_us', landmark.days()) }} = outages.day_us  -- noqa: ST11
     left join dimensions on totals.entity_id = dimensions.entity_id and totals.as_of_us = dimensions.as_of_us
 ),
 
