@@ -182,7 +182,7 @@ def training_cap(folder: Path) -> Iterator[str]:
         "tasks": HALF_YEAR,
         "studies": [],
     }
-    for cap in (10**9, 1_000_000, 100_000):
+    for cap in (10**9, 2_000_000, 200_000):
         own = {"max_training_rows": cap, "dataset": f"cap_{cap}"}
         cost = build(folder / "cap", settings | own, "landmark__predictions")
         with duckdb.connect(folder / "cap/landmark.duckdb", read_only=True) as connection:

@@ -4,7 +4,7 @@
         'retrain': false,
         'pin': {},
         'studies': ['backtest'],
-        'max_training_rows': 1000000,
+        'max_training_rows': 2000000,
         'max_export_rows': 1000000,
     }) }}
 {% endmacro %}

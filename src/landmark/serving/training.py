@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from landmark.serving.samples import Sample
 
 # Memory grows with rows times inputs, so past this many inputs the cap on rows shrinks in proportion.
-_WIDE = 150
+_WIDE = 60
 
 
 def train_tasks(warehouse: Warehouse) -> Any:

@@ -223,7 +223,7 @@ def test_a_capped_sample_keeps_whole_customers_and_everyone_is_scored(nights):
 
 def test_twice_the_inputs_halve_the_cap(nights):
     data = shop(customers=200)
-    blanks = pd.DataFrame(0.0, data.rows.index, [f"blank_{number}" for number in range(298)])
+    blanks = pd.DataFrame(0.0, data.rows.index, [f"blank_{number}" for number in range(118)])
     entry = data.catalog.query("feature == 'views_7d'")
     catalog = pd.concat([data.catalog, *(entry.assign(feature=name) for name in blanks)])
     nights.build(
