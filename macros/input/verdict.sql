@@ -108,11 +108,12 @@
     {% if usable.row_count < 20 or usable.late_count * 2 <= usable.row_count %}
         {{ return(none) }}
     {% endif %}
+    {% set backfilled_until = landmark.check_time(source.get('backfilled_until'), source.place) or '1970-01-01' %}
     {% set query %}
         select arrival_day, sum(row_count) as row_count
         from {{ profile }}
         where input = '{{ source.input }}' and source_no = {{ source.number }} and reason is null and arrival_day > event_day + 28
-            and arrival_day > timestamp '{{ landmark.check_time(source.get('backfilled_until'), source.place) or '1970-01-01' }}'
+            and arrival_day >= date_trunc('day', timestamp '{{ backfilled_until }}')
         group by arrival_day
         order by row_count desc, arrival_day
         limit 7

@@ -103,7 +103,10 @@ def test_backfilled_history_is_refused_until_its_load_is_declared(warehouse):
     assert "looks backfilled" in message
     assert 'backfilled_until: "2024-03-12"' in message
 
-    declared = {"from": warehouse.settings["events"], "backfilled_until": "2024-03-12"}
+    too_early = {"from": warehouse.settings["events"], "backfilled_until": "2024-03-11"}
+    assert 'backfilled_until: "2024-03-12"' in refusal(warehouse, "+landmark__input_summary", events=too_early)
+
+    declared = too_early | {"backfilled_until": "2024-03-12"}
     events = warehouse.build("landmark__input_events", events=declared).query("from landmark__input_events")
     assert sorted(events.available_at) == list(happened)
     assert warehouse.query("from landmark__clock").is_availability_assumed.all()
