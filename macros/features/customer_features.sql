@@ -96,7 +96,10 @@
 {% endmacro %}
 
 
-{# The features whose zero means nothing unless their feed was running. #}
+{# The features whose zero means nothing unless their feed was running: usage, and the trajectory of usage. #}
 {% macro telemetry_features(features) %}
-    {{ return(features | selectattr('family', 'eq', 'usage') | selectattr('agg', 'defined') | selectattr('days') | list) }}
+    {% set windowed = features | selectattr('agg', 'defined') | selectattr('days') | list %}
+    {% set usage = windowed | selectattr('family', 'eq', 'usage') | list %}
+    {% set feeds = usage | map(attribute='events') | list %}
+    {{ return(usage + windowed | selectattr('family', 'eq', 'trajectory') | selectattr('events', 'in', feeds) | list) }}
 {% endmacro %}

@@ -88,6 +88,8 @@
         select as_of, hash(*columns(*)) from {{ own.relation }}
         union all
         {%- endfor %}
+        select {{ landmark.from_micros('day_us') }}, hash(*columns(*)) from {{ ref('landmark__usage_outages') }}
+        union all
         select as_of, null from snapshots
     ),
 

@@ -1,8 +1,10 @@
 {% set day = landmark.days() %}
 {% set rows = [] %}
 {% for feature in landmark.telemetry_features(landmark.customer_features()) %}
+    {# A week at least, so that a weekend or a nightly load is no outage. #}
+    {% set window_days = [feature.days | round(0, 'ceil') | int, 7] | max %}
     {% for type in feature.events %}
-        {% do rows.append({'feature': feature.name, 'feed': type, 'window_days': feature.days | round(0, 'ceil') | int}) %}
+        {% do rows.append({'feature': feature.name, 'feed': type, 'window_days': window_days}) %}
     {% endfor %}
 {% endfor %}
 

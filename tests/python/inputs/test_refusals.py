@@ -104,7 +104,9 @@ def test_backfilled_history_is_refused_until_its_load_is_declared(warehouse):
     assert 'backfilled_until: "2024-03-12"' in message
 
     too_early = {"from": warehouse.settings["events"], "backfilled_until": "2024-03-11"}
-    assert 'backfilled_until: "2024-03-12"' in refusal(warehouse, "+landmark__input_summary", events=too_early)
+    assert 'backfilled_until: "2024-03-12"' in refusal(
+        warehouse, "+landmark__input_summary", events=too_early
+    )
 
     declared = too_early | {"backfilled_until": "2024-03-12"}
     events = warehouse.build("landmark__input_events", events=declared).query("from landmark__input_events")

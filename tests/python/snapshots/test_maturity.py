@@ -61,9 +61,10 @@ def shop(tmp_path_factory):
         | {"cancel": task("cancel", 30, "day"), "survival": survival},
         features={"orders": {"event": "purchase", "agg": "count"}}
         | {
-            feed: {"event": feed, "agg": "count", "days": [7, 90], "family": "usage"}
+            feed: {"event": feed, "agg": "count", "days": [1, 7, 90], "family": "usage"}
             for feed in ("stalled", "refilled", "weekdays", "cancel")
-        },
+        }
+        | {"trend": {"event": "stalled", "agg": "count", "days": [7], "family": "trajectory"}},
         default_features=False,
         now=str(day(154)),
     )
@@ -135,12 +136,13 @@ def test_usage_is_unknown_while_a_steady_feed_was_down_for_most_of_the_window(sh
     quiet = labels(shop, "cancel").loc[7:111]
     assert list(quiet.index[quiet.stalled_7d.isna()]) == list(range(74, 88))
     assert set(quiet.stalled_90d.loc[91:]) == {0}
+    assert quiet.trend_7d.isna().equals(quiet.stalled_7d.isna())
     # Rows that fill the gap later do not change what was known, and count from when they arrive.
     assert quiet.refilled_7d.isna().equals(quiet.stalled_7d.isna())
 
 
 def test_weekends_and_rare_events_leave_usage_at_zero(shop):
-    assert set(labels(shop, "cancel").weekdays_7d.loc[7:111]) == {0}
+    assert (labels(shop, "cancel").loc[7:111, ["weekdays_1d", "weekdays_7d"]] == 0).all(axis=None)
     assert set(labels(shop, "cancel").cancel_7d.loc[97:]) == {0}
 
 
