@@ -1,25 +1,18 @@
 def model(dbt, session):
+    from landmark.dbt_model import run
     from landmark.monitoring import suites
-    from landmark.warehouse import connect
 
-    settings = dbt.ref("landmark__settings")
-    tasks = dbt.ref("landmark__tasks")
-    spine = dbt.ref("landmark__spine")
-    features = dbt.ref("landmark__features")
-    events = dbt.ref("landmark__input_events")
-    attributes = dbt.ref("landmark__input_attributes")
-    episodes = dbt.ref("landmark__input_episodes")
-    scores = dbt.ref("landmark__new_scores")
-    warehouse = connect(
+    return run(
         dbt,
         session,
-        settings=settings,
-        tasks=tasks,
-        spine=spine,
-        features=features,
-        events=events,
-        attributes=attributes,
-        episodes=episodes,
-        scores=scores,
+        suites.run,
+        suites.SCHEMA,
+        build=dbt.ref("landmark__build"),
+        tasks=dbt.ref("landmark__tasks"),
+        spine=dbt.ref("landmark__spine"),
+        features=dbt.ref("landmark__features"),
+        events=dbt.ref("landmark__input_events"),
+        attributes=dbt.ref("landmark__input_attributes"),
+        episodes=dbt.ref("landmark__input_episodes"),
+        scores=dbt.ref("landmark__new_scores"),
     )
-    return warehouse.table(suites.run(warehouse), suites.SCHEMA)

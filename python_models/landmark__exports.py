@@ -1,11 +1,9 @@
 def model(dbt, session):
-    from landmark.serving.exports import publish
-    from landmark.warehouse import connect
+    from landmark.dbt_model import run
+    from landmark.state import publication
 
-    # dbt builds this model only once the tests on each of these have passed.
+    # dbt builds this model only once the tests on all that it names have passed.
     public = {
-        "scores": dbt.ref("landmark__scores"),
-        "score_history": dbt.ref("landmark__score_history"),
         "task_status": dbt.ref("landmark__task_status"),
         "models": dbt.ref("landmark__models"),
         "model_checks": dbt.ref("landmark__model_checks"),
@@ -21,10 +19,8 @@ def model(dbt, session):
         "alerts": dbt.ref("landmark__alerts"),
         "audit": dbt.ref("landmark__audit"),
         "drift": dbt.ref("landmark__drift"),
-        "audiences": dbt.ref("landmark__audiences"),
         "campaign_results": dbt.ref("landmark__campaign_results"),
         "qini": dbt.ref("landmark__qini"),
-        "runs": dbt.ref("landmark__runs"),
         "exclusions": dbt.ref("landmark__exclusions"),
         "feature_catalog": dbt.ref("landmark__feature_catalog"),
         "spine": dbt.ref("landmark__spine"),
@@ -34,11 +30,20 @@ def model(dbt, session):
         "label_versions": dbt.ref("landmark__label_versions"),
         "snapshots": dbt.ref("landmark__snapshots"),
     }
-    warehouse = connect(
+    return run(
         dbt,
         session,
-        settings=dbt.ref("landmark__settings"),
+        lambda warehouse: publication.publish(warehouse, dbt.landmark["state"], list(public)),
+        publication.SCHEMA,
+        build=dbt.ref("landmark__build"),
         this_run=dbt.ref("landmark__this_run"),
+        gate=dbt.ref("landmark__gate"),
+        training=dbt.ref("landmark__training"),
+        new_scores=dbt.ref("landmark__new_scores"),
+        unlogged_scores=dbt.ref("landmark__unlogged_scores"),
+        new_assignments=dbt.ref("landmark__new_assignments"),
+        new_audiences=dbt.ref("landmark__new_audiences"),
+        input_counts=dbt.ref("landmark__input_counts"),
+        erased_ids=dbt.ref("landmark__erased_ids"),
         **public,
     )
-    return publish(warehouse, list(public), list(dbt.landmark["state"]))

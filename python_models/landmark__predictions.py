@@ -1,15 +1,18 @@
 def model(dbt, session):
-    from landmark.serving.scoring import score_tasks
-    from landmark.warehouse import connect
+    from landmark.dbt_model import run
+    from landmark.serving import scoring
 
-    warehouse = connect(
+    return run(
         dbt,
         session,
-        models=dbt.ref("landmark__models"),
-        task_status=dbt.ref("landmark__task_status"),
-        settings=dbt.ref("landmark__settings"),
+        scoring.score_tasks,
+        scoring.SCHEMA,
+        state=["score_log"],
+        build=dbt.ref("landmark__build"),
         this_run=dbt.ref("landmark__this_run"),
         tasks=dbt.ref("landmark__tasks"),
+        task_status=dbt.ref("landmark__task_status"),
+        models=dbt.ref("landmark__models"),
         spine=dbt.ref("landmark__spine"),
         catalog=dbt.ref("landmark__feature_catalog"),
         features=dbt.ref("landmark__features"),
@@ -17,4 +20,3 @@ def model(dbt, session):
         label_versions=dbt.ref("landmark__label_versions"),
         treatments=dbt.ref("landmark__treatments"),
     )
-    return score_tasks(warehouse)

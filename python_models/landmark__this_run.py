@@ -1,11 +1,14 @@
 def model(dbt, session):
-    from landmark.serving.runs import describe_run
-    from landmark.warehouse import connect
+    from landmark.dbt_model import run
+    from landmark.state import runs
 
-    warehouse = connect(
+    return run(
         dbt,
         session,
-        settings=dbt.ref("landmark__settings"),
+        lambda warehouse: runs.describe_run(warehouse, dbt.landmark["lineage"]),
+        runs.SCHEMA,
+        state=["runs"],
+        build=dbt.ref("landmark__build"),
         clock=dbt.ref("landmark__clock"),
         input_summary=dbt.ref("landmark__input_summary"),
         exclusions=dbt.ref("landmark__exclusions"),
@@ -15,4 +18,3 @@ def model(dbt, session):
         episode_features=dbt.ref("landmark__episode_features"),
         label_versions=dbt.ref("landmark__label_versions"),
     )
-    return describe_run(warehouse, dbt.landmark["lineage"])

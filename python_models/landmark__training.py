@@ -1,22 +1,25 @@
 def model(dbt, session):
-    from landmark.serving.training import train_tasks
-    from landmark.warehouse import connect
+    from landmark.dbt_model import run
+    from landmark.serving import training
+    from landmark.state.tables import REGISTRY_ENTRY
 
-    warehouse = connect(
+    return run(
         dbt,
         session,
-        runs=dbt.ref("landmark__runs"),
-        checks=dbt.ref("landmark__checks"),
-        outcomes=dbt.ref("landmark__outcomes"),
-        task_watermarks=dbt.ref("landmark__task_watermarks"),
-        settings=dbt.ref("landmark__settings"),
+        training.train_tasks,
+        REGISTRY_ENTRY,
+        state=["registry"],
+        build=dbt.ref("landmark__build"),
         this_run=dbt.ref("landmark__this_run"),
+        checks=dbt.ref("landmark__checks"),
+        input_changes=dbt.ref("landmark__input_changes"),
         tasks=dbt.ref("landmark__tasks"),
         spine=dbt.ref("landmark__spine"),
         catalog=dbt.ref("landmark__feature_catalog"),
         features=dbt.ref("landmark__features"),
         episode_features=dbt.ref("landmark__episode_features"),
         label_versions=dbt.ref("landmark__label_versions"),
+        outcomes=dbt.ref("landmark__outcomes"),
+        task_watermarks=dbt.ref("landmark__task_watermarks"),
         treatments=dbt.ref("landmark__treatments"),
     )
-    return train_tasks(warehouse)

@@ -1,13 +1,17 @@
 def model(dbt, session):
-    from landmark.campaigns.training import train_uplift_models
-    from landmark.warehouse import connect
+    from landmark.campaigns import training
+    from landmark.dbt_model import run
 
-    refs = {}
-    refs["settings"] = dbt.ref("landmark__settings")
-    refs["campaigns"] = dbt.ref("landmark__campaigns")
-    refs["tasks"] = dbt.ref("landmark__tasks")
-    refs["outcomes"] = dbt.ref("landmark__campaign_outcomes")
-    refs["catalog"] = dbt.ref("landmark__feature_catalog")
-    refs["features"] = dbt.ref("landmark__features")
-    refs["episode_features"] = dbt.ref("landmark__episode_features")
-    return train_uplift_models(connect(dbt, session, **refs))
+    return run(
+        dbt,
+        session,
+        training.train_uplift_models,
+        training.SCHEMA,
+        build=dbt.ref("landmark__build"),
+        campaigns=dbt.ref("landmark__campaigns"),
+        tasks=dbt.ref("landmark__tasks"),
+        outcomes=dbt.ref("landmark__campaign_outcomes"),
+        catalog=dbt.ref("landmark__feature_catalog"),
+        features=dbt.ref("landmark__features"),
+        episode_features=dbt.ref("landmark__episode_features"),
+    )

@@ -1,12 +1,17 @@
 def model(dbt, session):
-    from landmark.campaigns.scoring import score_uplift
-    from landmark.warehouse import connect
+    from landmark.campaigns import scoring
+    from landmark.dbt_model import run
 
-    refs = {}
-    refs["campaigns"] = dbt.ref("landmark__campaigns")
-    refs["models"] = dbt.ref("landmark__uplift_models")
-    refs["candidates"] = dbt.ref("landmark__campaign_candidates")
-    refs["catalog"] = dbt.ref("landmark__feature_catalog")
-    refs["features"] = dbt.ref("landmark__features")
-    refs["episode_features"] = dbt.ref("landmark__episode_features")
-    return score_uplift(connect(dbt, session, **refs))
+    return run(
+        dbt,
+        session,
+        scoring.score_uplift,
+        scoring.SCHEMA,
+        build=dbt.ref("landmark__build"),
+        campaigns=dbt.ref("landmark__campaigns"),
+        models=dbt.ref("landmark__uplift_models"),
+        candidates=dbt.ref("landmark__campaign_candidates"),
+        catalog=dbt.ref("landmark__feature_catalog"),
+        features=dbt.ref("landmark__features"),
+        episode_features=dbt.ref("landmark__episode_features"),
+    )

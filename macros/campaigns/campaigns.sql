@@ -73,7 +73,7 @@
         'holdout_share': holdout,
         'cap_contacts': landmark.optional_count(cap, 'contacts', place ~ '.frequency_cap'),
         'cap_days': landmark.optional_number(cap, 'days', place ~ '.frequency_cap'),
-        'rules': landmark.read_campaign_rules(name, declared, place),
+        'rules': landmark.read_campaign_rules(name, declared, task, place),
     }) }}
 {% endmacro %}
 

@@ -23,14 +23,24 @@
             else cast({{ column.sql }} as string)
         end
     {%- else -%}
-        nullif(trim(cast({{ column.sql }} as string)), '')
+        nullif({{ landmark.trimmed(column.sql) }}, '')
     {%- endif -%}
+{%- endmacro %}
+
+
+{# Without the spaces, tabs, line ends and invisible marks at either end. Most values have none, and skip the search. #}
+{% macro trimmed(value) -%}
+    {%- set text, blanks = 'cast(' ~ value ~ ' as string)', '[\\s\u00a0\u200b\u202f\u3000\ufeff]+' -%}
+    case
+        when ascii({{ text }}) between 33 and 126 and ascii(right({{ text }}, 1)) between 33 and 126 then {{ text }}
+        else {{ landmark.text_replace('trim(' ~ text ~ ')', '^' ~ blanks ~ '|' ~ blanks ~ '$', '') }}
+    end
 {%- endmacro %}
 
 
 {# Trimmed text, or NULL where an export wrote its word for "nothing". #}
 {% macro present_text(column) -%}
-    {%- set text = 'trim(cast(' ~ column.sql ~ ' as string))' -%}
+    {%- set text = landmark.trimmed(column.sql) -%}
     case when {{ text }} not in ('', '-', 'NULL', 'null', 'None', 'NA', 'N/A', 'n/a', '#N/A', 'NaT'{{ ", 'NaN', 'nan'" if column.kind == 'id' }}) then {{ text }} end
 {%- endmacro %}
 
@@ -38,8 +48,8 @@
 {# 12345.0 is 12345, but 12.000 may be twelve thousand, and so stays as it is. #}
 {% macro read_id(column) -%}
     case
-        when {{ column.sql }} like '%0' and {{ landmark.text_matches(column.sql, '^ *[0-9]+[.,](0|00|0000+)$') }}
-            then {{ landmark.text_replace('trim(' ~ column.sql ~ ')', '[.,]0+$', '') }}
+        when ({{ column.sql }} like '%.0%' or {{ column.sql }} like '%,0%') and {{ landmark.text_matches(landmark.trimmed(column.sql), '^[0-9]+[.,](0|00|0000+)$') }}
+            then {{ landmark.text_replace(landmark.trimmed(column.sql), '[.,]0+$', '') }}
         else {{ landmark.present_text(column) }}
     end
 {%- endmacro %}

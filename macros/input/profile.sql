@@ -11,9 +11,10 @@ with counted as (
         source_no,
         {{ contract.type or 'cast(null as string)' }} as row_type,
         exclusion_reason,
+        exclusion_rule,
         cast({{ contract.time }} as date) as event_day,
         cast({{ contract.arrival }} as date) as arrival_day,
-        coalesce({{ contract.arrival }} <= {{ horizon }} or exclusion_reason = 'dated in the future', {{ contract.arrival }} is null) as is_arrived,
+        coalesce({{ contract.arrival }} <= {{ horizon }} or exclusion_rule = 'future', {{ contract.arrival }} is null) as is_arrived,
         count(*) as row_count,
         count(*) filter (where is_availability_assumed) as assumed_count,
         {%- if input == 'episodes' %}
@@ -26,7 +27,7 @@ with counted as (
         {%- endif %}
         min(source_row) as example_row
     from {{ relations[input] }}
-    group by 2, 3, 4, 5, 6, 7
+    group by 2, 3, 4, 5, 6, 7, 8
     {{ 'union all' if not loop.last }}
     {%- endfor %}
 ),
@@ -67,6 +68,7 @@ select
         when counted.exclusion_reason is not null or counted.input <> 'events' then counted.exclusion_reason
         when counted.event_day <= strays.strays_through or counted.event_day >= strays.strays_from then 'stray event_time'
     end as reason,
+    case when reason is not null then coalesce(counted.exclusion_rule, 'stray_time') end as rule,
     counted.event_day,
     counted.arrival_day,
     counted.is_arrived,

@@ -1,46 +1,46 @@
-{# Reasons for leaving a row out that are no fault of the data: they are counted, but never stop a build. #}
-{% macro ordinary_reasons() %}
-    {{ return(['no customer_id', 'negative purchase', 'dated in the future']) }}
+{# Rules for leaving a row out that are no fault of the data: such rows are counted, but never stop a build. #}
+{% macro ordinary_rules() %}
+    {{ return(['no_customer', 'negative', 'future']) }}
 {% endmacro %}
 
 
-{# Pairs of a reason and its condition, over a source's `raw_` and typed columns. The first that holds is recorded. #}
+{# Each rule, its reason in words, and its condition over a source's `raw_` and typed columns. The first that holds is recorded. #}
 {% macro exclusion_rules(source) %}
     {% set contract = source.contract %}
     {% set rules = [
-        ('no customer_id', 'customer_id is null' ~ (' and visitor_id is null' if source.input == 'events' else ''))
+        ('no_customer', 'no customer_id', 'customer_id is null' ~ (' and visitor_id is null' if source.input == 'events' else ''))
     ] if 'customer_id' in contract.columns else [] %}
 
     {% for name, column in source.checked.items() %}
         {% set raw = dict(column, sql='raw_' ~ name) %}
         {% set is_present = (landmark.present_text(raw) if column.family == 'text' else raw.sql) ~ ' is not null' %}
         {% if column.kind == 'time' and column.family not in ['time', 'instant'] %}
-            {% do rules.append(('unreadable ' ~ name, name ~ ' is null and ' ~ is_present)) %}
+            {% do rules.append(('unreadable_time', 'unreadable ' ~ name, name ~ ' is null and ' ~ is_present)) %}
         {% elif column.kind in ['number', 'double'] %}
-            {% do rules.append(((column.name or name) ~ ' is not a finite number', adapter.quote(name) ~ ' is null and ' ~ is_present)) %}
+            {% do rules.append(('not_finite', (column.name or name) ~ ' is not a finite number', adapter.quote(name) ~ ' is null and ' ~ is_present)) %}
         {% elif name in ['customer_id', 'event_id', 'order_id'] and column.family in ['text', 'fraction'] %}
-            {% do rules.append((name ~ ' has lost digits', landmark.is_rounded_id(raw))) %}
+            {% do rules.append(('lost_digits', name ~ ' has lost digits', landmark.is_rounded_id(raw))) %}
         {% endif %}
         {% if name in contract.required and name not in ['customer_id', 'value'] %}
-            {% do rules.append(('no ' ~ name, name ~ ' is null')) %}
+            {% do rules.append(('missing', 'no ' ~ name, name ~ ' is null')) %}
         {% endif %}
     {% endfor %}
 
     {% if source.input in ['events', 'episodes'] %}
         {% do rules.append((
-            'impossible ' ~ contract.time, contract.time ~ " not between timestamp '1971-01-01' and timestamp '2200-01-01'"
+            'impossible_time', 'impossible ' ~ contract.time, contract.time ~ " not between timestamp '1971-01-01' and timestamp '2200-01-01'"
         )) %}
     {% endif %}
     {% if source.input == 'events' %}
         {% set purchases = landmark.literals(landmark.event_roles().purchase) %}
         {% do rules.extend([
-            ('available before it happened', 'available_at < event_time'),
-            ('negative purchase', '(value < 0 or quantity < 0) and event_type in (' ~ purchases ~ ')'),
+            ('arrived_early', 'available before it happened', 'available_at < event_time'),
+            ('negative', 'negative purchase', '(value < 0 or quantity < 0) and event_type in (' ~ purchases ~ ')'),
         ]) %}
     {% elif source.input == 'episodes' %}
-        {% do rules.append(('ends before it starts', 'ended_at < started_at')) %}
+        {% do rules.append(('ends_early', 'ends before it starts', 'ended_at < started_at')) %}
     {% endif %}
-    {% do rules.append(('dated in the future', 'arrived_at > ' ~ landmark.input_horizon(is_real=true))) %}
+    {% do rules.append(('future', 'dated in the future', 'arrived_at > ' ~ landmark.input_horizon(is_real=true))) %}
     {{ return(rules) }}
 {% endmacro %}
 

@@ -1,6 +1,10 @@
 {# Every row of an input's sources, typed. A row that cannot be used has an `exclusion_reason`. #}
-{% macro typed_rows(input) %}
-    {{ return(landmark.union_sources(input, landmark.open_sources(input))) }}
+{% macro typed_rows(input, keeps_erased=false) %}
+    {% set erased = none if keeps_erased else ref('landmark__erased_ids') %}
+    {% set has_erased = erased and landmark.query_rows(erased, 'select 1 from ' ~ erased ~ ' as erased limit 1') %}
+    {% set sources = landmark.open_sources(input) %}
+    {% for source in sources if has_erased and input != 'watermarks' %}{% do source.update(erased=erased) %}{% endfor %}
+    {{ return(landmark.union_sources(input, sources)) }}
 {% endmacro %}
 
 
@@ -50,7 +54,8 @@ select * from ({{ rows }}) as source_{{ source.number }}
     {% else %}
         {% set types = {'source_no': 'int'} %}
         {% for name, kind in kinds.items() %}{% do types.update({name: landmark.input_type(kind)}) %}{% endfor %}
-        {% do types.update(is_availability_assumed='boolean', exclusion_reason='string', source_row='string') %}
+        {% do types.update(is_date_only='boolean') if input == 'attributes' %}
+        {% do types.update(is_availability_assumed='boolean', exclusion_reason='string', exclusion_rule='string', source_row='string') %}
 {{ landmark.inline_rows(types, []) }}
     {% endfor %}
 {% endmacro %}
@@ -124,31 +129,49 @@ select * from ({{ rows }}) as source_{{ source.number }}
     judged as (
         select
             *,
+            {%- set rules = landmark.exclusion_rules(source) %}
             case
-                {%- for reason, condition in landmark.exclusion_rules(source) %}
-                when {{ condition }} then {{ landmark.literal(reason) }}
+                {%- for _, _, condition in rules %}
+                when {{ condition }} then {{ loop.index }}
                 {%- endfor %}
-            end as exclusion_reason
+            end as rule_no
+            {%- for name in ['customer_id', 'visitor_id'] if source.erased and name in contract.columns %},
+            {{ landmark.id_hash(name) }} in (select id_hash from {{ source.erased }} as erased) as is_erased_{{ name }}
+            {%- endfor %}
         from stamped
     )
+    {%- set erases_visitors = source.erased and 'visitor_id' in contract.columns %}
 
     select
         {{ source.number }} as source_no,
         {%- for name in contract.columns if name in kinds %}
-        {{ 'arrived_at as ' if name == contract.arrival }}{{ adapter.quote(name) }},
+        {{ 'arrived_at as ' if name == contract.arrival }}
+        {{- 'case when not is_erased_visitor_id then visitor_id end as ' if name == 'visitor_id' and erases_visitors }}{{ adapter.quote(name) }},
         {%- endfor %}
         {%- for name, field in fields.items() %}
         {{ landmark.read_column(dict(field, sql='raw_field_' ~ loop.index), source) }} as {{ landmark.quote_name(name) }},
         {%- endfor %}
+        {%- if source.input == 'attributes' %}
+        {%- set as_written = landmark.read_column(dict(checked.valid_from, sql='raw_valid_from'), dict(source, timezone='UTC')) %}
+        {{ landmark.micros(as_written) }} % {{ landmark.days() }} = 0 as is_date_only,
+        {%- endif %}
         is_availability_assumed,
-        exclusion_reason,
-        case when exclusion_reason not in ({{ landmark.literals(landmark.ordinary_reasons()) }}) then concat_ws(
+        case rule_no {% for _, reason, _ in rules %}when {{ loop.index }} then {{ landmark.literal(reason) }} {% endfor %}end as exclusion_reason,
+        case rule_no {% for rule, _, _ in rules %}when {{ loop.index }} then '{{ rule }}' {% endfor %}end as exclusion_rule,
+        case when exclusion_rule not in ({{ landmark.literals(landmark.ordinary_rules()) }}) then concat_ws(
             ', '
             {%- for name, column in checked.items() %},
             {{ landmark.literal((column.name or name) ~ '=') }} || cast(raw_{{ name }} as string)
             {%- endfor %}
         ) end as source_row
     from judged
+    {%- if source.erased %}
+    where not is_erased_customer_id
+    {%- endif %}
+    {#- Somebody else who used an erased visitor's device keeps their own events. #}
+    {%- if erases_visitors %}
+    and (not is_erased_visitor_id or ({{ source.input == 'events' }} and customer_id is not null and rule_no is null))
+    {%- endif %}
 {% endmacro %}
 
 
@@ -225,8 +248,10 @@ select * from ({{ rows }}) as source_{{ source.number }}
         end as value,
         case when edges.is_end then versions.valid_to else versions.valid_from end as valid_from,
         case when edges.is_end then greatest(versions.valid_to, versions.available_at) else versions.available_at end as available_at,
+        versions.is_date_only and not edges.is_end as is_date_only,
         versions.is_availability_assumed,
         versions.exclusion_reason,
+        versions.exclusion_rule,
         versions.source_row
     from versions
     inner join edges

@@ -1,6 +1,6 @@
 {# Stops the build on the first problem with the inputs, and otherwise says what the user should know. #}
 {% macro enforce_verdict(profile, clock) %}
-    {% if landmark.is_reading_inputs() and not flags.EMPTY %}
+    {% if landmark.is_reading_inputs() and not landmark.is_trial() %}
         {% set verdict = landmark.judge_inputs(profile, clock) %}
         {% do landmark.fail(verdict.problems[0]) if verdict.problems %}
         {% for line in verdict.left_out %}{% do log('Landmark: ' ~ line, info=true) %}{% endfor %}
@@ -17,6 +17,7 @@
             profile.input,
             profile.source_no,
             profile.reason,
+            profile.rule,
             sum(profile.row_count) as row_count,
             coalesce(sum(profile.row_count) filter (where profile.is_arrived), 0) as arrived_count,
             min(profile.example_row) as example_row,
@@ -25,7 +26,7 @@
             max(clock.now_at) filter (where clock.is_archive) as archive_now_at
         from {{ profile }} as profile
         cross join {{ clock }} as clock
-        group by profile.input, profile.source_no, profile.reason
+        group by profile.input, profile.source_no, profile.reason, profile.rule
         order by row_count desc, reason
     {% endset %}
     {% set counts = run_query(query).rows %}
@@ -48,7 +49,7 @@
 
     {% if counts and counts[0].archive_now_at %}
         {% do verdict.warnings.append(
-            'nothing has arrived for 14 days, so the data is read as an archive and "now" is '
+            'nothing is arriving any more, so the data is read as an archive and "now" is '
             ~ counts[0].archive_now_at ~ ' UTC. Set landmark_now to choose another moment.'
         ) %}
     {% endif %}
@@ -59,7 +60,7 @@
 {% macro judge_exclusions(source, rows, verdict) %}
     {% set total = rows | sum('row_count') %}
     {% set excluded = rows | selectattr('reason') | selectattr('arrived_count') | list %}
-    {% set faults = excluded | rejectattr('reason', 'in', landmark.ordinary_reasons()) | list %}
+    {% set faults = excluded | rejectattr('rule', 'in', landmark.ordinary_rules()) | list %}
     {% set limit = landmark.check_number(landmark.setting('max_excluded_share'), 'landmark_max_excluded_share', true) %}
     {% set is_unusable = rows and not rows | rejectattr('reason') | list %}
     {% set fault_count = faults | sum('arrived_count') | int %}
@@ -78,7 +79,7 @@
         {% do verdict.problems.append(
             source.place ~ ' cannot be used: it would lose ' ~ account ~ '. '
             ~ ('For example: ' ~ worst.example_row ~ '. ' if worst.example_row else '')
-            ~ landmark.exclusion_remedy(worst.reason) ~ ' The rows are in landmark__excluded_rows.'
+            ~ landmark.exclusion_remedy(worst.rule) ~ ' The rows are in landmark__excluded_rows.'
             ~ ('' if is_unusable else ' To go on without them, raise landmark_max_excluded_share, now ' ~ limit ~ '.')
         ) %}
     {% elif excluded %}
@@ -87,19 +88,17 @@
 {% endmacro %}
 
 
-{% macro exclusion_remedy(reason) %}
-    {% set remedies = {
-        'unreadable|impossible': 'Say how times are written with `time_format` beside `from`: epoch_seconds, '
-            ~ 'epoch_milliseconds, epoch_microseconds, excel_days, day_first, month_first or a pattern such as "%d/%m/%y %H:%M".',
-        'finite': 'Correct the values, or set `decimal_separator` beside `from`.',
-        'lost digits': 'A spreadsheet or a float column rounded these ids. Export them again as text.',
-        'available before': 'Check that both times are in the same zone and equally precise.',
+{% macro exclusion_remedy(rule) %}
+    {% set for_times = 'Say how times are written with `time_format` beside `from`: epoch_seconds, '
+        ~ 'epoch_milliseconds, epoch_microseconds, excel_days, day_first, month_first or a pattern such as "%d/%m/%y %H:%M".' %}
+    {{ return({
+        'unreadable_time': for_times,
+        'impossible_time': for_times,
+        'not_finite': 'Correct the values, or set `decimal_separator` beside `from`.',
+        'lost_digits': 'A spreadsheet or a float column rounded these ids. Export them again as text.',
+        'arrived_early': 'Check that both times are in the same zone and equally precise.',
         'negative': 'Give refunds an event type of their own, or map `value` so that purchases are positive.',
-    } %}
-    {% for pattern, remedy in remedies.items() if modules.re.search(pattern, reason) %}
-        {{ return(remedy) }}
-    {% endfor %}
-    {{ return('Correct the data or its `columns`, or leave such rows out with `where`.') }}
+    }.get(rule, 'Correct the data or its `columns`, or leave such rows out with `where`.')) }}
 {% endmacro %}
 
 

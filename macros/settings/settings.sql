@@ -1,6 +1,6 @@
 {# Every setting with its default. A project overrides one with the var `landmark_<name>`. #}
 {% macro setting_defaults() %}
-    {% set defaults = {'dataset': 'main', 'dbt_utils': false} %}
+    {% set defaults = {'dataset': 'main', 'dbt_utils': false, 'accept': none} %}
     {% for area in ['input', 'snapshot', 'model', 'campaign', 'alert'] %}
         {% do defaults.update(landmark[area ~ '_defaults']()) %}
     {% endfor %}

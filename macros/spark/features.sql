@@ -12,3 +12,8 @@
 {% macro spark__is_pending(as_of) -%}
     true
 {%- endmacro %}
+
+
+{% materialization landmark_view, adapter='sparksession' %}
+    {{ return(materialization_view_spark()) }}
+{% endmaterialization %}

@@ -45,3 +45,8 @@
 {% macro spark__just_before() -%}
     1 preceding
 {%- endmacro %}
+
+
+{% macro spark__sha256(text) -%}
+    sha2({{ text }}, 256)
+{%- endmacro %}

@@ -8,3 +8,14 @@
 {% macro default__hex_to_bigint(digits) -%}
     cast('0x' || {{ digits }} as bigint)
 {%- endmacro %}
+
+
+{# The hash by which an erased id is remembered. #}
+{% macro id_hash(id) -%}
+    {{ adapter.dispatch('sha256', 'landmark')("coalesce(" ~ id ~ ", '')") }}
+{%- endmacro %}
+
+
+{% macro default__sha256(text) -%}
+    sha256({{ text }})
+{%- endmacro %}

@@ -27,6 +27,8 @@
     {% endfor %}
 
     {{ return({
+        'invocation_id': invocation_id,
+        'started_at': run_started_at.strftime('%Y-%m-%d %H:%M:%S.%f'),
         'project_dir': invocation_args_dict.get('project_dir') or '.',
         'target_path': invocation_args_dict.get('target_path') or 'target',
         'queries': queries | sort,

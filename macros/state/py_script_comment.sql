@@ -12,8 +12,14 @@ if landmark_version != "{{ landmark.version() }}":
         f"Landmark: the dbt package is {{ landmark.version() }}, but the Python package is {landmark_version}. "
         "Install the Python package where dbt runs, from the revision that packages.yml names."
     )
+{%- set state = {} %}
+{%- for node in (graph.nodes.values() if execute else []) if node.resource_type == 'model' and 'landmark_state' in node.tags %}
+    {%- do state.update({node.name | replace('landmark__', ''): node.relation_name}) %}
+{%- endfor %}
 dbtObj.landmark = {{ {
-    'state': landmark.state_tables(),
+    'state': state,
+    'target': target.name,
+    'is_trial': landmark.is_trial(),
     'lineage': landmark.lineage() if execute and model.name == 'landmark__this_run' else none,
 } }}
 {% endmacro %}

@@ -18,11 +18,3 @@ where entries.part = '{{ part }}'
         {% endfor %}
     {% endif %}
 {% endmacro %}
-
-
-{# `dbt run` skips the tests on the gate, and must not publish past an error either. #}
-{% macro refuse_error_alerts(gate) %}
-    {% if execute and flags.WHICH in ['build', 'run'] and run_query('select error_count from ' ~ gate)[0][0] %}
-        {% do landmark.fail('landmark__alerts holds an error, so nothing is stored or published. Mend what it names.') %}
-    {% endif %}
-{% endmacro %}

@@ -13,7 +13,7 @@ models:
       - &remedy {name: remedy, data_type: string, description: What to do.}
 
   - name: landmark__input_alerts
-    description: Warnings about stale, stalled, changed, late or conflicting inputs.
+    description: Warnings about stalled, changed, late or conflicting inputs.
     columns: [*kind, *subject, *message, *remedy]
 
   - name: landmark__model_alerts
@@ -103,6 +103,7 @@ models:
     columns:
       - {name: alert_id, description: The alert.}
       - {name: delivery, description: "sent, sent earlier, no webhook, backdated build, or failed with the cause."}
+      - {name: is_failed, description: Whether the webhook was tried and did not take it.}
 
   - name: landmark__report
     description: Writes report.html. One row.
@@ -115,7 +116,9 @@ models:
       One row, built once the alerts have been sent and the report written. Everything that is published
       depends on it, so a failed test here stops publication and nothing else.
     columns:
+      - {name: run_id, description: The run that was judged.}
       - {name: error_count, description: Open errors.}
       - {name: warning_count, description: Open warnings.}
+      - {name: unsound_count, description: "Keys whose new score is missing, doubled or no probability."}
       - {name: undelivered_count, description: Alerts that the webhook did not take.}
       - {name: report_failure, description: "Why the report could not be made, or NULL."}

@@ -58,8 +58,8 @@ empty_campaigns as (
         'warning' as severity,
         cast(null as string) as task,
         concat('campaign ', campaign_id, ', ', subject) as subject,
-        concat('A rule names ', subject, ', which the data lacks, so the campaign draws nobody.') as message,
-        'Correct the name in landmark_campaigns, or remove the rule.' as remedy
+        concat('A rule names ', subject, ', or only values of it, that the data lacks, so the campaign draws nobody.') as message,
+        'Correct the name or the values in landmark_campaigns, or remove the rule.' as remedy
     from {{ ref('landmark__campaign_rules') }}
     where not is_in_data
 ),
@@ -72,6 +72,15 @@ found as (
     select * from failed_expectations
     union all
     select * from empty_campaigns
+    union all
+    select
+        kind,
+        severity,
+        null as task,
+        subject,
+        message,
+        remedy
+    from {{ ref('landmark__input_changes') }}
     union all
     select
         kind,

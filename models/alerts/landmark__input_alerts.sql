@@ -1,68 +1,7 @@
 {{ landmark.check_alert_settings() }}
 
-with clock as (
-    select * from {{ ref('landmark__clock') }}
-),
-
-newest_arrival as (
-    select max(newest_arrival_at) as arrived_at
-    from {{ ref('landmark__input_summary') }}
-    where input = 'events'
-),
-
-pauses as (
-    select
-        24 * {{ landmark.days_between(
-            'lag(feed_days.first_available_at) over (order by feed_days.first_available_at)',
-            'feed_days.first_available_at'
-        ) }} as pause_hours
-    from {{ ref('landmark__feed_days') }} as feed_days
-    inner join newest_arrival on feed_days.first_available_at > {{ landmark.add_days('newest_arrival.arrived_at', -91) }}
-),
-
-ranked_pauses as (
-    select
-        pause_hours,
-        row_number() over (order by pause_hours desc) as length_rank
-    from pauses
-    where pause_hours > 0
-),
-
--- The three longest pauses may have been holidays or outages. The fewer pauses, the wider the margin.
-patience as (
-    select
-        coalesce(
-            cast({{ landmark.literal(landmark.setting('stale_hours')) }} as double),
-            case
-                when count(*) >= 20
-                    then greatest(36, (2 + 30.0 / count(*)) * max(pause_hours) filter (where length_rank = 4))
-            end
-        ) as stale_hours
-    from ranked_pauses
-),
-
-stale_input as (
-    select
-        'stale_input' as kind,
-        'events' as subject,
-        concat(
-            'No event has arrived since ', left(cast(newest_arrival.arrived_at as string), 16), ' UTC',
-            case when clock.is_archive then ', so the data is treated as an archive.' else '.' end
-        ) as message,
-        concat(
-            'Check the job that loads events. If the data is meant to be old, set landmark_now; ',
-            'if such pauses are normal, set landmark_stale_hours.'
-        ) as remedy
-    from clock
-    cross join newest_arrival
-    cross join patience
-    where
-        clock.is_archive
-        or 24 * {{ landmark.days_between('newest_arrival.arrived_at', 'clock.now_at') }} > patience.stale_hours
-),
-
 -- A silence that has ended stays open for as long as it withholds labels.
-silences as (
+with silences as (
     select
         feed,
         silent_from,
@@ -186,8 +125,6 @@ conflicting_attributes as (
     group by attribute
 )
 
-select * from stale_input
-union all
 select * from stalled_feeds
 union all
 select * from stale_watermarks

@@ -1,15 +1,5 @@
-{# Scores are published downstream of the alerts, so a ref to them would close a cycle. #}
-{% set score_log = landmark.state_tables().get('landmark__score_log') %}
-
 with score_log as (
-    {% if score_log -%}
-        select * from {{ score_log }}
-    {%- else -%}
-        {{ landmark.inline_rows({
-            'task': 'string', 'customer_id': 'string', 'episode_id': 'string', 'as_of': 'timestamp', 'score': 'double',
-            'model_id': 'string', 'dataset': 'string', 'is_first': 'boolean'
-        }, []) }}
-    {%- endif %}
+    select * from {{ landmark.state('score_log') }}
 ),
 
 -- A score that was made under another definition of its task answered another question.

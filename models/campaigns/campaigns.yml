@@ -95,5 +95,9 @@ models:
     description: Each customer's first assignment in a campaign with a holdout, with its label once that is mature.
   - name: landmark__uplift_scores
     description: Predicted uplift for the candidates of campaigns that rank by it.
+  - name: landmark__opt_outs
+    description: Who has, or may have, refused each campaign or been suppressed from it, as known at the build.
+  - name: landmark__new_audiences
+    description: What landmark__audiences becomes if this build publishes.
   - name: landmark__new_assignments
     description: The assignments that this build stores if it passes the gate.

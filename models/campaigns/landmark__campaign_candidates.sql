@@ -37,31 +37,9 @@ consents_given as (
         attributes.customer_id,
         count(distinct rules.subject) as consent_count
     from rules
-    inner join attributes on rules.subject = attributes.attribute and rules.value = lower(trim(attributes.value))
-    where rules.rule = 'consent' and not attributes.is_conflicting
+    inner join attributes on rules.subject = attributes.attribute and rules.value = lower(attributes.value)
+    where rules.rule = 'consent'
     group by rules.campaign_id, attributes.customer_id
-),
-
-suppressed as (
-    select
-        rules.campaign_id,
-        attributes.customer_id
-    from rules
-    inner join attributes on rules.subject = attributes.attribute
-    where rules.rule = 'suppress_attribute' and (rules.value = lower(trim(attributes.value)) or attributes.is_conflicting)
-    union
-    select
-        rules.campaign_id,
-        events.customer_id
-    from rules
-    inner join {{ ref('landmark__events') }} as events on rules.subject = events.event_type
-    inner join clock on events.known_from <= clock.now_at and events.known_until > clock.now_at
-    where
-        rules.rule = 'suppress_event'
-        and (
-            rules.within_days is null
-            or {{ landmark.days_between('events.event_time', 'clock.now_at') }} <= rules.within_days
-        )
 ),
 
 candidates as (
@@ -84,12 +62,12 @@ candidates as (
     left join consents_needed on campaigns.campaign_id = consents_needed.campaign_id
     left join consents_given
         on campaigns.campaign_id = consents_given.campaign_id and scores.customer_id = consents_given.customer_id
-    left join suppressed
-        on campaigns.campaign_id = suppressed.campaign_id and scores.customer_id = suppressed.customer_id
+    left join {{ ref('landmark__opt_outs') }} as opt_outs
+        on campaigns.campaign_id = opt_outs.campaign_id and {{ landmark.addressee('scores.customer_id') }} = opt_outs.addressee
     where
         scores.eligible
         and consents_needed.consent_count is not distinct from consents_given.consent_count
-        and suppressed.customer_id is null
+        and opt_outs.addressee is null
 )
 
 select * from candidates

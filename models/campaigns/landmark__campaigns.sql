@@ -1,3 +1,4 @@
+-- depends_on: {{ ref('landmark__build') }}
 {{ landmark.inline_rows(
     {
         'campaign_id': 'string', 'priority': 'int', 'task': 'string', 'decided': 'string', 'kind': 'string',

@@ -47,6 +47,22 @@ recent_contacts as (
     group by campaigns.campaign_id, contacts.customer_id
 ),
 
+-- No contact can change an outcome that is in. A number may still grow, until its window has closed.
+settled as (
+    select
+        outcomes.task,
+        outcomes.customer_id,
+        outcomes.episode_id,
+        outcomes.as_of
+    from {{ ref('landmark__outcomes') }} as outcomes
+    inner join {{ ref('landmark__label_windows') }} as windows on outcomes.task = windows.task and outcomes.as_of = windows.as_of
+    inner join clock on outcomes.known_from <= clock.now_at and outcomes.known_until > clock.now_at
+    where
+        outcomes.task in (select campaigns.task from campaigns where campaigns.kind = 'binary')
+        and outcomes.outcome_at < windows.label_end
+        and (not outcomes.is_indeterminate or outcomes.outcome_at < windows.label_start)
+),
+
 -- A customer keeps the arm and the odds of their first assignment, even if the holdout's share changes.
 offers as (
     select
@@ -83,6 +99,18 @@ offers as (
         coalesce(candidates.score >= campaigns.min_score, true)
         and coalesce(candidates.score < campaigns.max_score, true)
         and coalesce(uplifts.uplift > 0, true)
+        and not exists (
+            select 1 from settled
+            where
+                settled.task = candidates.task
+                and settled.customer_id = candidates.customer_id
+                and settled.episode_id = candidates.episode_id
+                and settled.as_of = candidates.as_of
+        )
+        and not exists (
+            select 1 from {{ ref('landmark__label_windows') }} as windows
+            where windows.task = candidates.task and windows.as_of = candidates.as_of and windows.matured_at is not null
+        )
         -- A round that has been drawn stands, and nobody is assigned twice for one decision.
         and not exists (
             select 1 from past

@@ -1,15 +1,12 @@
-with stored_rows as (
-    {{ landmark.past_assignments() }}
-),
-
-past_assignments as (
+with past_assignments as (
     select
-        stored_rows.*,
+        assignments.*,
         row_number() over (
-            partition by stored_rows.campaign_id, stored_rows.customer_id order by stored_rows.assigned_at, stored_rows.round_at
+            partition by assignments.campaign_id, assignments.customer_id order by assignments.assigned_at, assignments.round_at
         ) = 1 as is_entry
-    from stored_rows
-    inner join {{ ref('landmark__clock') }} as clock on stored_rows.assigned_at <= clock.now_at
+    from {{ landmark.state('assignment_log') }} as assignments
+    inner join {{ ref('landmark__settings') }} as settings on assignments.dataset = settings.dataset
+    inner join {{ ref('landmark__clock') }} as clock on assignments.assigned_at <= clock.now_at
 )
 
 select * from past_assignments

@@ -1,4 +1,8 @@
 models:
+  - name: landmark__erased_ids
+    description: The hashes of the erased ids, and of any visitor whom the sources link to one. Their rows are not read.
+  - name: landmark__input_counts
+    description: The usable rows and their customers, counted by source, type and week.
   - name: landmark__stored_events
     description: The typed events as they are stored, with only the columns that some source has.
   - name: landmark__typed_events
@@ -23,7 +27,7 @@ models:
       - name: now_at
         description: Nothing that arrived after this is read.
       - name: is_archive
-        description: Nothing had arrived for 14 days, so `now_at` is the first midnight after the newest arrival.
+        description: A dataset that was never live has stopped arriving, so `now_at` is the first midnight after the newest arrival.
       - name: is_availability_assumed
         description: Some events have no `available_at`, and count as known when they happened.
 

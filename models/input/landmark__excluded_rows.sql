@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='landmark_view') }}
 
 with profile as (
     select * from {{ ref('landmark__input_profile') }}
@@ -18,7 +18,7 @@ stray_days as (
         event_day,
         reason
     from profile
-    where reason = 'stray event_time'
+    where rule = 'stray_time'
 ),
 
 input_rows as (
@@ -27,6 +27,7 @@ input_rows as (
         '{{ input }}' as input,
         source_no,
         exclusion_reason,
+        exclusion_rule,
         {{ 'customer_id' if 'customer_id' in contract.columns else 'cast(null as string)' }} as customer_id,
         {{ contract.time }} as happened_at,
         {{ contract.arrival }} as arrived_at,
@@ -56,5 +57,5 @@ where
     coalesce(input_rows.exclusion_reason, stray_days.reason) is not null
     and (
         coalesce(input_rows.arrived_at <= {{ landmark.input_horizon() }}, true)
-        or input_rows.exclusion_reason = 'dated in the future'
+        or input_rows.exclusion_rule = 'future'
     )

@@ -1,6 +1,6 @@
 {%- set typed = ref('landmark__typed_episodes') -%}
 {%- set own = landmark.input_contracts().episodes.columns | list
-    + ['source_no', 'is_availability_assumed', 'exclusion_reason', 'source_row'] -%}
+    + ['source_no', 'is_availability_assumed', 'exclusion_reason', 'exclusion_rule', 'source_row'] -%}
 {%- set fields = adapter.get_columns_in_relation(typed) | map(attribute='name') | reject('in', own) | list -%}
 
 with usable as (

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='landmark_view') }}
 
 {% set stored = ref('landmark__stored_events') %}
 {% set present = adapter.get_columns_in_relation(stored) | map(attribute='name') | list if execute else [] %}

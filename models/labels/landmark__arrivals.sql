@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='landmark_view') }}
 
 -- Each event type is a feed, and so is each episode type, with its starts and ends. A correction is no news.
 select

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='landmark_view') }}
 
 {% set catalog = ref('landmark__feature_catalog') %}
 

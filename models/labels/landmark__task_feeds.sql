@@ -1,3 +1,4 @@
+-- depends_on: {{ ref('landmark__build') }}
 {% set rows = [] %}
 {% for task in landmark.tasks() %}
     {% set outcomes = [task.population.episode] if task.label.ends_episode else task.label.events %}

@@ -38,8 +38,11 @@ select
     spine.eligible,
     ranked.model_id,
     ranked.level,
-    ranked.served_inputs
+    ranked.served_inputs,
+    settings.dataset,
+    ranked.run_id
 from ranked
+cross join {{ ref('landmark__settings') }} as settings
 inner join {{ ref('landmark__spine') }} as spine
     on
         ranked.task = spine.task

@@ -73,6 +73,9 @@ models:
   - name: landmark__new_scores
     description: This build's scores with their tiers, before the gate has let them be published.
 
+  - name: landmark__unlogged_scores
+    description: Those of this build's scores that landmark__score_log does not hold yet.
+
 exposures:
   - name: landmark_exports
     label: Parquet exports for BI

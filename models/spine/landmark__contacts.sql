@@ -1,7 +1,3 @@
-with assignments as (
-    {{ landmark.past_assignments() }}
-)
-
 select
     assignments.task,
     assignments.as_of,
@@ -10,6 +6,6 @@ select
     case when assignments.arm = 'treatment' then 'contact' else 'holdout' end as event_type,
     assignments.assigned_at as event_time,
     assignments.assigned_at as available_at
-from assignments
-cross join {{ ref('landmark__clock') }} as clock
-where assignments.assigned_at < clock.now_at
+from {{ landmark.state('assignment_log') }} as assignments
+inner join {{ ref('landmark__settings') }} as settings on assignments.dataset = settings.dataset
+inner join {{ ref('landmark__clock') }} as clock on assignments.assigned_at < clock.now_at

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='landmark_view') }}
 
 {% set fields = landmark.event_fields() %}
 {% set contact_fields = ['event_type', 'event_time', 'available_at', 'campaign_id'] %}

@@ -1,3 +1,4 @@
+-- depends_on: {{ ref('landmark__build') }}
 {% set rows = [] %}
 {% for task in landmark.tasks() %}
     {% set question = [task.grids[:1], task['from'], task.population, task.label] %}

@@ -1,6 +1,6 @@
 models:
   - name: landmark__runs
-    description: What each build read and ran, for every dataset. Append-only; a build dated before the last adds no row.
+    description: What each published build read and ran, for every dataset. Append-only.
     data_tests:
       - dbt_utils.recency:
           name: landmark__a_build_ran_lately
@@ -26,6 +26,14 @@ models:
       - {name: versions, data_type: string, description: The versions of Landmark and its libraries (JSON).}
       - {name: settings, data_type: string, description: Every setting of the build (JSON).}
       - {name: format_version, data_type: int, description: The version of the stored row's format.}
+      - {name: target, data_type: string, description: The dbt target that built it; NULL in format 1.}
+      - {name: location, data_type: string, description: "A hash of that target's database and schema, by which two targets that share them are told."}
+
+  - name: landmark__input_log
+    description: Each published run's landmark__input_counts, which the next run is compared with. Append-only.
+
+  - name: landmark__erasures
+    description: A hash of each id that `landmark erase` removed, by which the input layer keeps its rows out.
 
   - name: landmark__registry
     description: >

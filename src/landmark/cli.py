@@ -5,9 +5,10 @@ import sys
 from collections.abc import Sequence
 
 from landmark import __version__
-from landmark.commands import replay, restore, run
+from landmark.commands import erase, replay, restore, run
+from landmark.errors import Refusal
 
-COMMANDS = {"run": run, "replay": replay, "restore": restore}
+COMMANDS = {"run": run, "replay": replay, "restore": restore, "erase": erase}
 
 
 def main(words: Sequence[str] | None = None) -> None:
@@ -20,4 +21,8 @@ def main(words: Sequence[str] | None = None) -> None:
             subparsers.add_parser(name, help=help_text.split("\n")[0], description=help_text)
         )
     arguments = parser.parse_args(words)
-    sys.exit(COMMANDS[arguments.command].run(arguments))
+    try:
+        sys.exit(COMMANDS[arguments.command].run(arguments))
+    except Refusal as refusal:
+        print(refusal, file=sys.stderr)
+        sys.exit(2)

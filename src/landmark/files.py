@@ -1,8 +1,12 @@
 """Files that a reader sees whole or not at all."""
 
-from collections.abc import Iterator
+import os
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+_DRAFTS, _COMMITTED = ".drafts", ".committed"
 
 
 @contextmanager
@@ -23,3 +27,68 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+@contextmanager
+def replacing_together(root: Path) -> Iterator[Callable[[Path], Path]]:
+    """Replace several files under `root`, all or none. The block gets a function from a file to its draft.
+
+    One rename commits the drafts. A process that is killed after it leaves the rest to `finish_replacing`.
+    """
+    drafts = root / _DRAFTS
+
+    def draft_of(path: Path) -> Path:
+        # The ending keeps a draft out of a reader's *.parquet.
+        draft = drafts / f"{path.relative_to(root)}.new"
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        return draft
+
+    finish_replacing(root)
+    try:
+        drafts.mkdir(parents=True)
+        yield draft_of
+        for draft, path in _moves(drafts):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if path.exists():
+                _keep(path, draft.with_suffix(".old"))
+        committed = drafts.rename(root / _COMMITTED)
+        _move_or_undo(committed, drafts)
+    finally:
+        shutil.rmtree(drafts, ignore_errors=True)
+
+
+def finish_replacing(root: Path) -> None:
+    """Complete what a killed process had committed, and discard what it had not."""
+    shutil.rmtree(root / _DRAFTS, ignore_errors=True)
+    for draft, path in _moves(root / _COMMITTED):
+        draft.replace(path)
+    shutil.rmtree(root / _COMMITTED, ignore_errors=True)
+
+
+def _moves(drafts: Path) -> list[tuple[Path, Path]]:
+    files = sorted(drafts.rglob("*.new"))
+    return [(draft, drafts.parent / draft.relative_to(drafts).with_suffix("")) for draft in files]
+
+
+def _keep(path: Path, copy: Path) -> None:
+    try:
+        os.link(path, copy)
+    except OSError:  # Not every file system has links.
+        shutil.copy2(path, copy)
+
+
+def _move_or_undo(committed: Path, discarded: Path) -> None:
+    moved = []
+    try:
+        for draft, path in _moves(committed):
+            draft.replace(path)
+            moved.append((draft.with_suffix(".old"), path))
+    except OSError:
+        for old, path in moved:
+            if old.exists():
+                old.replace(path)
+            else:
+                path.unlink()
+        committed.rename(discarded)
+        raise
+    committed.rename(discarded)

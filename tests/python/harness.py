@@ -5,7 +5,9 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from io import StringIO
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,6 +17,8 @@ import pytest
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 from dbt.contracts.graph.manifest import Manifest
+
+from landmark import cli
 
 ROOT = Path(__file__).parents[2]
 
@@ -32,10 +36,11 @@ class Outcome:
 class Warehouse:
     """A LANDMARK_HOME and the vars of its builds. Vars are named without their `landmark_` prefix."""
 
-    def __init__(self, home, project=ROOT, **settings):
+    def __init__(self, home, project=ROOT, target=None, **settings):
         self.home = Path(home)
         self.home.mkdir(parents=True, exist_ok=True)
         self.project = Path(project)
+        self.target = target
         self.settings = settings
 
     def write(self, name, rows):
@@ -92,26 +97,50 @@ class Warehouse:
             text=True,
         )
 
+    def landmark(self, command, *words):
+        """Run a command of `landmark` in this process."""
+        with (
+            patch.dict(os.environ, LANDMARK_HOME=str(self.home)),
+            redirect_stdout(StringIO()) as printed,
+            redirect_stderr(printed),
+            pytest.raises(SystemExit) as ended,
+        ):
+            cli.main([command, *map(str, words), *self._places()])
+        return Outcome(ended.value.code == 0, {}, printed.getvalue())
+
     def query(self, sql, *parameters):
-        with duckdb.connect(self.home / "landmark.duckdb") as connection:
+        with duckdb.connect(self.home / f"{self.target or 'landmark'}.duckdb") as connection:
             return connection.execute(sql, parameters).df()
+
+    def files(self, folder="."):
+        """The bytes of what people and their tools read: all but the databases, the inputs and dbt's own files."""
+        root = self.home / folder
+        paths = [*root.glob("exports/**/*"), *root.glob("report.html"), *root.glob("sent_alerts/*")]
+        return {str(path.relative_to(root)): path.read_bytes() for path in paths if path.is_file()}
 
     def flags(self, **settings):
         variables = {f"landmark_{name}": value for name, value in (self.settings | settings).items()}
         return [
-            f"--project-dir={self.project}",
-            f"--profiles-dir={ROOT}",
+            *self._places(),
             f"--target-path={self.home / 'target'}",
             f"--log-path={self.home / 'logs'}",
             f"--vars={json.dumps(variables)}",
             "--no-use-colors",
         ]
 
+    def _places(self):
+        profiles = self.project if self.target else ROOT
+        return [
+            f"--project-dir={self.project}",
+            f"--profiles-dir={profiles}",
+            *[f"--target={self.target}"] * bool(self.target),
+        ]
+
     def _dag_shape(self, settings):
         edges = [settings.get(name) for name in ("feature_models", "dbt_utils")]
         # In another project an input may be a model, which is an edge too.
         inputs = None if self.project == ROOT else settings.get("events")
-        return repr((self.project, "events" in settings, edges, inputs))
+        return repr((self.project, self.target, "events" in settings, edges, inputs))
 
 
 def host_project(folder, **models):

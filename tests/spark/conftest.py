@@ -3,12 +3,10 @@ import shutil
 import time
 from pathlib import Path
 
-import duckdb
+import pyarrow.parquet as pq
 import pytest
 from harness import Warehouse
 from spark_harness import SETTINGS, SparkWarehouse, write_inputs
-
-from landmark.commands.restore import restore
 
 os.environ |= {
     "LANDMARK_SPARK": "local[1]",
@@ -35,11 +33,8 @@ def spark(home):
 def duck(spark, tmp_path_factory):
     """The same inputs on DuckDB, which is given the models that Spark trained but none of its scores."""
     warehouse = Warehouse(tmp_path_factory.mktemp("duck"), **spark.settings)
-    backup = shutil.copytree(
-        spark.home / "exports" / "state",
-        warehouse.home / "backup",
-        ignore=shutil.ignore_patterns("*score_log*"),
-    )
-    with duckdb.connect(warehouse.home / "landmark.duckdb") as database:
-        restore(database, "main", backup)
+    backup = shutil.copytree(spark.home / "exports" / "state", warehouse.home / "backup")
+    log = backup / "landmark__score_log.parquet"
+    pq.write_table(pq.read_table(log)[:0], log)
+    assert warehouse.landmark("restore", "--from", backup).success
     return warehouse.build()

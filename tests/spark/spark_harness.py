@@ -5,7 +5,7 @@ import pandas as pd
 from harness import Warehouse
 from random_events import START, random_inputs
 
-from landmark.spark.session import open_session
+from landmark.engines.spark.session import open_session
 
 # Text that Spark would read as an escape, a quote's end and a variable.
 AWKWARD = "it's a \\n ${env:HOME}\\"
@@ -60,8 +60,8 @@ class SparkWarehouse(Warehouse):
         self.session.catalog.setCurrentDatabase("main")
         return self.session.sql(sql).toArrow().to_pandas()
 
-    def flags(self, **settings):
-        return [*super().flags(**settings), "--target=spark"]
+    def _places(self):
+        return [*super()._places(), "--target=spark"]
 
     def _dag_shape(self, settings):
         return "spark" + super()._dag_shape(settings)

@@ -1,11 +1,12 @@
 """What a failed build, a full refresh and a lost warehouse leave of the history."""
 
-import json
-
+import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from dbt_common.exceptions import DbtRuntimeError
+from releases.first_release import unpack
 
-from landmark.spark import session
+from landmark.engines.spark import session
 
 STATE = ["landmark__runs", "landmark__registry", "landmark__score_log"]
 
@@ -32,42 +33,65 @@ def test_a_failed_build_leaves_tables_and_exports_whole(spark):
 def test_a_full_refresh_adds_to_the_history(spark):
     before = counts(spark, STATE)
     rerun = [
-        "settings",
         "this_run",
-        "runs",
         "training",
         "task_status",
         "predictions",
-        "registry",
-        "score_log",
+        "new_scores",
+        "unlogged_scores",
+        "gate",
+        "exports",
     ]
-    outcome = spark.dbt("run", "--full-refresh", "--select", *(f"landmark__{name}" for name in rerun))
+    models = [*(f"landmark__{name}" for name in rerun), *STATE]
+    outcome = spark.dbt("run", "--full-refresh", "--select", *models)
 
     assert outcome.success, outcome.log
     assert counts(spark, STATE) == before | {"landmark__runs": before["landmark__runs"] + 1}
     assert not spark.query("select is_retrained from landmark__task_status").is_retrained.any()
 
 
-def test_duckdbs_backup_is_restored_only_into_an_empty_warehouse(spark, duck):
-    restore = [
-        "run-operation",
-        "landmark_restore",
-        "--args",
-        json.dumps({"backup": str(duck.home / "exports/state")}),
-    ]
-    assert "has builds of its own" in spark.dbt(*restore).log
+def test_lost_tables_restore_themselves_and_their_models_serve(spark):
+    before = counts(spark, STATE)
+    for table in STATE:
+        spark.query(f"drop table {table}")
+    outcome = spark.dbt("run", "--select", "+landmark__build", "landmark__training", "landmark__task_status")
+
+    assert outcome.success, outcome.log
+    assert counts(spark, STATE) == before
+    assert not spark.query("select is_retrained from landmark__task_status").is_retrained.any()
+
+
+def test_the_first_release_s_backup_from_duckdb_is_restored(spark, tmp_path):
+    backup = unpack(tmp_path).home / "exports/state"
+    saved = {table: pq.read_metadata(backup / f"{table}.parquet").num_rows for table in STATE}
+    assert "two histories" in spark.landmark("restore", "--from", backup).log
+
+    before = counts(spark, STATE)
+    for table in STATE:
+        spark.query(f"drop table {table}")
+    assert spark.landmark("restore", "--from", backup).success
+    assert counts(spark, STATE) == saved
 
     for table in STATE:
         spark.query(f"drop table {table}")
-    outcome = spark.dbt(*restore)
+    assert spark.landmark("restore").success
+    assert counts(spark, STATE) == before
 
-    assert outcome.success, outcome.log
-    assert counts(spark, STATE) == counts(duck, STATE)
-    assert spark.dbt("run", "--select", "landmark__training", "landmark__task_status").success
-    statuses = (
-        "select model_id, is_retrained from landmark__task_status where status = 'serving' order by task"
+
+def test_an_erased_customer_is_in_no_table_or_file(spark):
+    others = spark.query(
+        "select count(*) as n from landmark__score_log where customer_id not in ('c0', 'v0', 'v2')"
+    ).n[0]
+    erased = spark.landmark("erase", "c0")
+    assert erased.success, erased.log
+    assert counts(spark, ["landmark__score_log"]) == {"landmark__score_log": others}
+
+    assert spark.dbt("run", "--select", "landmark__erased_ids", "landmark__stored_events").success
+    for table in ("stored_events", "spine", "scores", "registry"):
+        assert spark.query(f"select 1 from landmark__{table} where customer_id in ('c0', 'v0', 'v2')").empty
+    assert "c0" not in set(
+        pd.read_parquet(spark.home / "exports/state/landmark__score_log.parquet").customer_id
     )
-    assert spark.query(statuses).to_dict() == duck.query(statuses).to_dict()
 
 
 def test_a_metastore_of_another_folder_is_refused(spark, tmp_path):

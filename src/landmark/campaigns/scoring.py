@@ -7,8 +7,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from landmark.build import TIME
+from landmark.engines.warehouse import Warehouse, to_arrow
 from landmark.serving.inputs import Inputs
-from landmark.warehouse import TIME, Warehouse, to_arrow
 
 SCHEMA = pa.schema(
     {
@@ -37,7 +38,7 @@ _CANDIDATES = f"""
 def score_uplift(warehouse: Warehouse) -> Any:
     models = {row["campaign_id"]: json.loads(row["model_json"]) for row in warehouse.rows(_MODELS)}
     if not models:
-        return warehouse.table([], SCHEMA)
+        return []
     inputs = Inputs(warehouse)
     used = {each["name"] for model in models.values() for each in model["inputs"]}
     candidates = inputs.select(_CANDIDATES, [name for name in inputs.catalog if name in used])

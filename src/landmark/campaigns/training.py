@@ -5,8 +5,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from landmark.build import progress
+from landmark.engines.warehouse import Warehouse
 from landmark.serving.inputs import Inputs
-from landmark.warehouse import Warehouse, progress
 
 MIN_ARM_CUSTOMERS = 100
 
@@ -49,9 +50,8 @@ _EXPERIMENT = """
 """
 
 
-def train_uplift_models(warehouse: Warehouse) -> Any:
-    rows = [campaign | _train(warehouse, campaign) for campaign in warehouse.rows(_CAMPAIGNS)]
-    return warehouse.table(rows, SCHEMA)
+def train_uplift_models(warehouse: Warehouse) -> list[dict[str, Any]]:
+    return [campaign | _train(warehouse, campaign) for campaign in warehouse.rows(_CAMPAIGNS)]
 
 
 def _train(warehouse: Warehouse, campaign: dict[str, Any]) -> dict[str, Any]:

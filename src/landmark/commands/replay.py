@@ -3,23 +3,22 @@
 import argparse
 import json
 import math
-import sys
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from dbt_common.exceptions import DbtBaseException, DbtRuntimeError
-
+from landmark.commands import project
+from landmark.commands.project import Project
+from landmark.commands.scratch import Scratch
+from landmark.errors import Refusal
 from landmark.serving.inputs import Inputs
-from landmark.serving.scratch import Scratch, warehouse_of
 
-_STATE = {"score_log": "landmark__score_log", "runs": "landmark__runs", "registry": "landmark__registry"}
 _REBUILT = {
-    "spine": "landmark__spine",
-    "catalog": "landmark__feature_catalog",
-    "features": "landmark__features",
-    "episode_features": "landmark__episode_features",
+    "spine": "spine",
+    "catalog": "feature_catalog",
+    "features": "features",
+    "episode_features": "episode_features",
 }
 
 _PUBLISHED = """
@@ -50,22 +49,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--episode-id")
     parser.add_argument("--run-id", help="default: the first build that published the key")
     parser.add_argument("--dataset", help="default: that of the last build")
-    parser.add_argument("--project-dir", type=Path, default=Path())
-    parser.add_argument("--profiles-dir", type=Path)
-    parser.add_argument("--target")
+    project.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    try:
-        with TemporaryDirectory(prefix="landmark-replay-") as folder:
-            scratch = Scratch(Path(folder), arguments.project_dir, arguments.profiles_dir, arguments.target)
-            published = _find(scratch, arguments)
-            print(f"Published {published['score']:.6f} as of {published['as_of']}.")
-            print(f"Model {published['model_id']}, build {published['run_id']}. Rebuilding.", flush=True)
-            score = _recompute(scratch, published)
-    except DbtBaseException as error:
-        print(getattr(error, "msg", error), file=sys.stderr)
-        return 2
+    with TemporaryDirectory(prefix="landmark-replay-") as folder:
+        scratch = Scratch(Path(folder), Project.of(arguments))
+        published = _find(scratch, arguments)
+        print(f"Published {published['score']:.6f} as of {published['as_of']}.")
+        print(f"Model {published['model_id']}, build {published['run_id']}. Rebuilding.", flush=True)
+        score = _recompute(scratch, published)
 
     if score is not None and math.isclose(score, published["score"], rel_tol=1e-6, abs_tol=1e-9):
         print(f"Replayed {score:.6f}: the same.")
@@ -78,11 +71,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _find(scratch: Scratch, arguments: argparse.Namespace) -> dict[str, Any]:
-    with scratch.connect() as session:
-        found = warehouse_of(session, **_STATE).rows(_PUBLISHED, **vars(arguments))
+    with scratch.open(score_log="score_log", runs="runs", registry="registry") as warehouse:
+        found = warehouse.rows(_PUBLISHED, **vars(arguments))
     if not found:
-        raise DbtRuntimeError(
-            f"Landmark: no such score of {arguments.task} was published for '{arguments.customer_id}'. "
+        raise Refusal(
+            f"no such score of {arguments.task} was published for '{arguments.customer_id}'. "
             "landmark__score_history lists those that were."
         )
     return found[0]
@@ -97,8 +90,7 @@ def _recompute(scratch: Scratch, published: dict[str, Any]) -> float | None:
     scratch.rebuild(list(_REBUILT.values()), settings)
 
     model = Model.from_json(published["model_json"])
-    with scratch.connect() as session:
-        warehouse = warehouse_of(session, **_REBUILT)
+    with scratch.open(**_REBUILT) as warehouse:
         inputs = Inputs(warehouse)
         if not inputs.catalog.keys() >= set(model.inputs):
             return None

@@ -1,65 +1,67 @@
-"""Restore the models, score history, assignments and runs from the backup in exports/state."""
+"""Add a backup's models, score history, assignments and runs to a database.
+
+A build does this by itself from exports/state. Use the command for a backup that is somewhere else.
+"""
 
 import argparse
-import os
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-import duckdb
-
-from landmark.serving.plugin import DatabaseHeld, open_database
-
-
-class Diverged(Exception):
-    """The database and the backup each hold builds that the other lacks."""
+from landmark import engines
+from landmark.commands import project
+from landmark.commands.project import Project
+from landmark.engines.duckdb.database import open_database
+from landmark.engines.duckdb.warehouse import DuckDBWarehouse
+from landmark.errors import Refusal
+from landmark.state.backup import Backup
+from landmark.state.erasure import keep_erased
+from landmark.state.places import backup_in
+from landmark.state.tables import DELIVERED, HISTORY, State
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    home = Path(os.environ.get("LANDMARK_HOME", "warehouse"))
+    parser.add_argument("--from", dest="backup", type=Path, help="default: the target's exports/state")
     parser.add_argument(
-        "--from", dest="backup", type=Path, default=home / "exports" / "state", help="default: %(default)s"
+        "--database", type=Path, help="a DuckDB file; default: landmark.duckdb in LANDMARK_HOME"
     )
     parser.add_argument(
-        "--database", type=Path, default=home / "landmark.duckdb", help="default: %(default)s"
+        "--schema", default="main", help="the schema of Landmark's models in it; default: main"
     )
-    parser.add_argument("--schema", default="main", help="the schema of Landmark's models; default: main")
+    project.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if not (arguments.backup / "landmark__runs.parquet").exists():
-        print(f"Landmark: {arguments.backup} holds no backup. Name the folder with --from.", file=sys.stderr)
-        return 1
-    try:
-        with open_database(arguments.database, {"storage_compatibility_version": "v1.4.0"}) as database:
-            added = restore(database, arguments.schema, arguments.backup)
-    except (DatabaseHeld, Diverged, duckdb.Error) as error:
-        print(f"Landmark: nothing was restored. {getattr(error, 'msg', error)}", file=sys.stderr)
-        return 1
+    home = project.home()
+    is_other_target = arguments.target and home.owner() not in (None, arguments.target)
+    own = backup_in(home.folder_of(arguments.target) if is_other_target else home.path)
+    backup = Backup(arguments.backup) if arguments.backup else own
+    if not backup.exists():
+        raise Refusal(f"{backup.folder} holds no backup. Name the folder with --from.")
+    with _state(arguments) as state:
+        state.create()
+        added = backup.restore(state)
+        keep_erased(state, home, has_new_rows=True)
     for table, row_count in added.items():
-        print(f"{table}: {row_count:,} rows restored")
+        print(f"landmark__{table}: {row_count:,} rows restored")
     print("Run `dbt build` to rebuild everything else.")
     return 0
 
 
-def restore(database: duckdb.DuckDBPyConnection, schema: str, backup: Path) -> dict[str, int]:
-    """Add the builds that each state table lacks, all or none, and count the rows added."""
-    quoted = '"' + schema.replace('"', '""') + '"'
-    database.begin()
-    database.execute(f"create schema if not exists {quoted}")
-    added = {}
-    # The runs come first: they show whether the two histories are one.
-    for path in sorted(backup.glob("landmark__*.parquet"), key=lambda path: path.stem != "landmark__runs"):
-        table = f'{quoted}."{path.stem}"'
-        database.execute("create or replace temp table saved as from read_parquet(?)", [str(path)])
-        database.execute(f"create table if not exists {table} as from saved limit 0")
-        missing = f"from saved anti join {table} using (run_id)"
-        if path.stem == "landmark__runs":
-            clash = f"({missing}) semi join (from {table} anti join saved using (run_id)) using (dataset)"
-            if database.sql(f"from {clash} limit 1").fetchall():
-                raise Diverged(
-                    "The database has builds that the backup lacks, and the other way round, so the same key "
-                    "could get two histories. Move the database file away, then restore again."
-                )
-        ((added[path.stem],),) = database.execute(f"insert into {table} by name {missing}").fetchall()
-    database.commit()
-    return added
+@contextmanager
+def _state(arguments: argparse.Namespace) -> Iterator[State]:
+    """That of the dbt target, if one is given, or else of a DuckDB file, for which no project is needed."""
+    if arguments.target or arguments.project_dir:
+        target = Project.of(arguments)
+        tables = target.state
+        with engines.of_target(target.profile.credentials) as warehouse:
+            yield State(warehouse, tables)
+        return
+    path = arguments.database or project.home().path / "landmark.duckdb"
+    with open_database(path, {"storage_compatibility_version": "v1.4.0"}) as session:
+        warehouse = DuckDBWarehouse(session)
+        # With the database's name, since a file may be named as its schema is.
+        schema = ".".join(
+            map(warehouse.quote, [warehouse.value("select current_database()"), arguments.schema])
+        )
+        yield State(warehouse, {name: f"{schema}.landmark__{name}" for name in HISTORY | DELIVERED})

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import re
 import shutil
 import signal
@@ -10,8 +9,15 @@ import subprocess
 import sys
 import time
 from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+from dbt.config.project import load_raw_project
+from dbt_common.exceptions import DbtBaseException
+
+from landmark.commands.project import Project, home
+from landmark.errors import Refusal
 from landmark.monitoring import webhook
 
 # When this test fails, the build has already sent the alerts that stopped it.
@@ -26,12 +32,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     started = time.time()
     exit_code, last_words = _build(arguments.dbt_arguments)
-    failed = _failed_nodes(_results_path(arguments.dbt_arguments), since=started)
-    alerts = _alerts(failed, exit_code, last_words) if exit_code else []
-    deliveries = webhook.notify(alerts, Path(os.environ.get("LANDMARK_HOME", "warehouse")), "dbt build")
-    for delivery in sorted(set(deliveries.values())):
-        print(f"Landmark: the build failed. Its alert: {delivery}.", file=sys.stderr)
+    job = _Job.of(Project(tuple(arguments.dbt_arguments)))
+    if not job.is_trial:
+        alerts = (
+            _alerts(_failed_nodes(job.results, since=started), exit_code, last_words) if exit_code else []
+        )
+        deliveries = webhook.notify(alerts, job.folder, job.sender, job.target)
+        for words in sorted({delivery.words for delivery in deliveries.values()}):
+            print(f"Landmark: the build failed. Its alert: {words}.", file=sys.stderr)
     return exit_code if exit_code >= 0 else 128 - exit_code
+
+
+@dataclass
+class _Job:
+    """What dbt made of its arguments. Whatever kept dbt from starting leaves the rest at these defaults."""
+
+    folder: Path
+    results: Path = Path("target", "run_results.json")
+    target: str | None = None
+    sender: str = "dbt build"
+    is_trial: bool = False
+
+    @classmethod
+    def of(cls, dbt: Project) -> "_Job":
+        job = cls(home().path)
+        with suppress(Refusal, DbtBaseException, OSError):
+            flags = dbt.flags
+            job.is_trial = bool(flags["empty"] or flags["sample"])
+            job.sender += f" of {dataset}" if (dataset := flags["vars"].get("landmark_dataset")) else ""
+            in_project = load_raw_project(str(flags["project_dir"])).get("target-path", "target")
+            job.results = Path(flags["project_dir"], flags["target_path"] or in_project, "run_results.json")
+            job.target = dbt.profile.target_name
+            job.folder = home().folder_of(dbt.profile.target_name) if home().owner() else job.folder
+        return job
 
 
 def _build(dbt_arguments: list[str]) -> tuple[int, str]:
@@ -58,14 +91,6 @@ def _build(dbt_arguments: list[str]) -> tuple[int, str]:
                 lines.append(line)
     signal.signal(signal.SIGTERM, handler)
     return process.returncode, "".join(lines)
-
-
-def _results_path(dbt_arguments: list[str]) -> Path:
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--project-dir", default=os.environ.get("DBT_PROJECT_DIR", "."))
-    parser.add_argument("--target-path", default=os.environ.get("DBT_TARGET_PATH", "target"))
-    places, _ = parser.parse_known_args(dbt_arguments)
-    return Path(places.project_dir, places.target_path, "run_results.json")
 
 
 def _failed_nodes(results: Path, since: float) -> list[dict[str, str]]:

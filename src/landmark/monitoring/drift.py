@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from landmark.engines.warehouse import Warehouse
 from landmark.monitoring.stability import assess, assess_scores
 from landmark.serving.inputs import Inputs
-from landmark.warehouse import Warehouse
 
 SCHEMA = pa.schema(
     [
@@ -110,8 +110,12 @@ def _features_of(definition: Row, inputs: Inputs) -> list[Row]:
 
 def _first_day(feature: Row, first_days: dict[str, datetime]) -> datetime:
     """When the event types behind a feature began or, if it names none, any events."""
-    own = [first_days[feed] for feed in feature["source"].split(", ") if feed in first_days]
+    own = [first_days[feed] for feed in _event_types(feature) if feed in first_days]
     return min(own or first_days.values(), default=datetime.max)
+
+
+def _event_types(feature: Row) -> list[str]:
+    return [] if feature["aggregate"] == "supplied" else json.loads(feature["definition"]).get("events", [])
 
 
 def _is_steady(feature: Row, history_days: int) -> bool:

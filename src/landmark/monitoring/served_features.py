@@ -9,8 +9,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from landmark.engines.warehouse import Warehouse
 from landmark.serving.inputs import Inputs
-from landmark.warehouse import Warehouse
 
 SCHEMA = pa.schema(
     [
@@ -25,7 +25,7 @@ WATCHED = timedelta(days=35)
 # Under another definition or declaration, a feature is meant to differ.
 _SERVED = """
     select log.task, log.customer_id, log.episode_id, log.as_of, log.served_inputs as _served
-    from {landmark__score_log} as log
+    from {score_log} as log
     inner join {spine} as spine
         on log.task = spine.task and log.customer_id = spine.customer_id
         and log.episode_id = spine.episode_id and log.as_of = spine.as_of
@@ -41,8 +41,6 @@ _SERVED = """
 
 def compare(warehouse: Warehouse) -> Iterator[dict[str, Any]]:
     """A row for each task and served feature: how many sampled rows were compared, and how many differ."""
-    if not warehouse.has("landmark__score_log"):
-        return
     inputs = Inputs(warehouse)
     now = warehouse.rows("select now_at from {clock} as clock")[0]["now_at"]
     sql = inputs.select(_SERVED, inputs.catalog)

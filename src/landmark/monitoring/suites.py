@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from landmark.engines.warehouse import Warehouse
 from landmark.monitoring.expectations import Declaration, validate
-from landmark.warehouse import Warehouse
 
 SCHEMA = pa.schema(
     [

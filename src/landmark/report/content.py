@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from landmark.warehouse import Warehouse
+from landmark.engines.warehouse import Warehouse
 
 Row = dict[str, Any]
 
@@ -101,7 +101,7 @@ def read_tasks(warehouse: Warehouse) -> list[Task]:
 def read_alerts(warehouse: Warehouse) -> list[Row]:
     return warehouse.rows(
         """
-        select alerts.*, deliveries.delivery
+        select alerts.*, deliveries.delivery, deliveries.is_failed as is_undelivered
         from {alerts} as alerts
         left join {deliveries} as deliveries on alerts.alert_id = deliveries.alert_id
         order by alerts.severity, alerts.kind, alerts.subject

@@ -1,20 +1,22 @@
 """Renders the report and puts it in LANDMARK_HOME."""
 
+from contextlib import suppress
 from typing import Any
 
 import jinja2
 import pyarrow as pa
 
+from landmark.build import progress
+from landmark.engines.warehouse import Warehouse
 from landmark.files import write_text
 from landmark.report import content
 from landmark.report.advice import advise
-from landmark.serving.places import report_path
-from landmark.warehouse import Warehouse, progress
+from landmark.state.places import report_path
 
 SCHEMA = pa.schema([("path", pa.string()), ("failure", pa.string())])
 
 
-def write(warehouse: Warehouse) -> content.Row:
+def write(warehouse: Warehouse) -> list[content.Row]:
     """Write report.html. A failure is returned and not raised, since it must not hold back the scores."""
     path = report_path(warehouse.build)
     (run,) = warehouse.rows("select * from {this_run} as this_run")
@@ -32,7 +34,24 @@ def write(warehouse: Warehouse) -> content.Row:
         failure = str(error)
     if failure:
         progress(f"The report could not be made: {failure}")
-    return {"path": str(path), "failure": failure}
+    return [{"path": str(path), "failure": failure}]
+
+
+def withdraw(warehouse: Warehouse, reason: str) -> None:
+    """The report is written before the publication, so one that fails has to take back its verdicts."""
+    (run,) = warehouse.rows("select * from {this_run} as this_run")
+    alert = {
+        "severity": "error",
+        "kind": "not_published",
+        "subject": "exports",
+        "message": reason,
+        "remedy": "",
+    }
+    with suppress(OSError):
+        page = _render(
+            run=run | {"is_simulated": warehouse.build.is_demo}, alerts=[alert], tasks=[], failure=None
+        )
+        write_text(report_path(warehouse.build), page)
 
 
 def render(run: content.Row, alerts: list[content.Row], tasks: list[content.Task]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from landmark.warehouse import Warehouse
+from landmark.engines.warehouse import Warehouse
 
 
 class Inputs:

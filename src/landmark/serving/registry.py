@@ -12,38 +12,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from landmark.learning.tables import SCHEMAS
-from landmark.warehouse import TIME, Warehouse, to_arrow
-
-_OWN_COLUMNS = pa.schema(
-    {
-        "entry_no": pa.int64(),
-        "part": pa.string(),
-        "task": pa.string(),
-        "model_id": pa.string(),
-        "status": pa.string(),
-        "message": pa.string(),
-        "is_retrained": pa.bool_(),
-        "model_json": pa.string(),
-        "predictor": pa.string(),
-        "inputs": pa.string(),
-        "input_signatures": pa.string(),
-        "threshold": pa.float64(),
-        "cutoff_at": TIME,
-        "watermark_at": TIME,
-        "definition_version": pa.string(),
-        "question_version": pa.string(),
-        "declaration_version": pa.string(),
-        "test_from": TIME,
-        "test_until": TIME,
-        "needs_new_holdout": pa.bool_(),
-        "treated_share": pa.float64(),
-        "train_on": pa.string(),
-        "sample_rate": pa.float64(),
-        "reference": pa.string(),
-    }
-)
-SCHEMA = pa.unify_schemas([_OWN_COLUMNS, *SCHEMAS.values()])
+from landmark.engines.warehouse import Warehouse, to_arrow
+from landmark.state.tables import REGISTRY_ENTRY as SCHEMA
 
 
 @dataclass
@@ -62,6 +32,7 @@ class Record:
     test_until: datetime | None
     status: str = ""
     status_reason: str = ""
+    failed_own_check: bool = False
 
     def can_read(self, signatures: dict[str, Any]) -> bool:
         return all(signatures.get(name) == each for name, each in json.loads(self.input_signatures).items())
@@ -74,18 +45,16 @@ class Registry:
         self._warehouse = warehouse
         self._now = now
         self._added: list[pa.Table] = []
-        self._entry_no = 1
-        if warehouse.has("landmark__registry"):
-            (last,) = warehouse.rows(
-                "select coalesce(max(entry_no), 0) as entry_no from {landmark__registry}"
-            )
-            self._entry_no += last["entry_no"]
+        self._entry_no = warehouse.value("select coalesce(max(entry_no), 0) + 1 from {registry}")
 
-        columns = ", ".join(name for name in Record.__annotations__ if not name.startswith("status"))
+        columns = ", ".join(name for name in Record.__annotations__ if not hasattr(Record, name))
         self.models = {row["model_id"]: Record(**row) for row in self._stored("model", columns)}
         for change in self._stored("change", "model_id, status, message"):
             record = self.models[change["model_id"]]
             record.status, record.status_reason = change["status"], change["message"]
+        for finding in self._stored("findings", "model_id, check_name, is_passed"):
+            if not finding["is_passed"] and finding["check_name"] != "untouched_test":
+                self.models[finding["model_id"]].failed_own_check = True
         self.newest = {
             row["task"]: self.models[row["model_id"]] for row in self._stored("attempt", "task, model_id")
         }
@@ -127,16 +96,14 @@ class Registry:
             record.status, record.status_reason = status, reason
             self.add("change", record.task, record.model_id, [{"status": status, "message": reason}])
 
-    def added(self) -> Any:
-        return self._warehouse.table(pa.concat_tables([SCHEMA.empty_table(), *self._added]), SCHEMA)
+    def added(self) -> pa.Table:
+        return pa.concat_tables([SCHEMA.empty_table(), *self._added])
 
     def _stored(self, part: str, columns: str, model_id: str | None = None) -> list[dict[str, Any]]:
-        if not self._warehouse.has("landmark__registry"):
-            return []
         return self._warehouse.rows(
             f"""
             select {columns}
-            from {{landmark__registry}}
+            from {{registry}}
             where dataset = $dataset and recorded_at <= $now and part = $part
                 {"and model_id = $model_id" if model_id else ""}
             order by entry_no

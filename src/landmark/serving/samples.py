@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from landmark.engines.warehouse import Warehouse
 from landmark.learning.data import TaskData
 from landmark.serving.inputs import Inputs
-from landmark.warehouse import Warehouse
 
 _HASHES = 16**8
 _IS_SAMPLED = "task = $task and as_of >= $since and md5(concat('sample|', customer_id)) < $hash_limit"

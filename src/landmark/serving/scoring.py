@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from landmark.build import TIME, progress
+from landmark.engines.warehouse import Warehouse
 from landmark.learning.tables import PREDICTIONS
 from landmark.serving.inputs import Inputs
-from landmark.warehouse import TIME, Warehouse, progress
 
 if TYPE_CHECKING:
     from landmark.learning.model import Model
@@ -20,7 +21,31 @@ WATCHED_ROWS = 100
 
 _KEY = pa.schema({"task": pa.string(), "customer_id": pa.string(), "episode_id": pa.string(), "as_of": TIME})
 _TRACE = pa.schema({"model_id": pa.string(), "level": pa.float64(), "served_inputs": pa.string()})
-SCHEMA = pa.schema([*_KEY, *PREDICTIONS, *_TRACE])
+SCHEMA = pa.schema([*_KEY, *PREDICTIONS, *_TRACE, ("run_id", pa.string())])
+
+_CURRENT_ROWS = f"""
+    select
+        spine.task,
+        spine.customer_id,
+        spine.episode_id,
+        spine.as_of,
+        (
+            select max_by(published.level, published.recorded_at)
+            from {{score_log}} as published
+            where published.model_id = statuses.model_id
+                and published.customer_id = spine.customer_id
+                and published.episode_id = spine.episode_id
+                and published.as_of = spine.as_of
+                and published.recorded_at <= (select now_at from {{this_run}})
+        ) as published_level,
+        (select run_id from {{this_run}}) as _run_id,
+        row_number() over (
+            partition by spine.task order by spine.as_of desc, md5(spine.customer_id), spine.episode_id
+        ) <= {WATCHED_ROWS} as is_watched
+    from {{spine}} as spine
+    inner join {{task_status}} as statuses on spine.task = statuses.task
+    where spine.is_current and statuses.model_id is not null
+"""
 
 
 @dataclass(frozen=True)
@@ -36,7 +61,7 @@ class ServingModel:
             alike = rows.filter(pc.equal(levels, level))
             predictions = self.model.predict(alike, level=level)
             trace = [pa.repeat(self.model_id, len(alike)), pa.repeat(level, len(alike)), self._served(alike)]
-            columns = [*alike.select(_KEY.names).columns, *predictions.columns, *trace]
+            columns = [*alike.select(_KEY.names).columns, *predictions.columns, *trace, alike["_run_id"]]
             yield from pa.table(columns, names=SCHEMA.names).cast(SCHEMA).to_batches()
 
     def _served(self, rows: pa.Table) -> pa.Array:
@@ -62,7 +87,7 @@ def score_tasks(warehouse: Warehouse) -> Any:
         """
     )
     if not serving:
-        return warehouse.table([], SCHEMA)
+        return []
 
     inputs = Inputs(warehouse)
     models = {task["task"]: _serving_model(warehouse, inputs, task) for task in serving}
@@ -74,8 +99,7 @@ def score_tasks(warehouse: Warehouse) -> Any:
             for task in pc.unique(rows["task"]).to_pylist():
                 yield from models[task].score(rows.filter(pc.equal(rows["task"], task)))
 
-    sql = inputs.select(_current_rows(warehouse), names)
-    return warehouse.map_batches(sql, score, SCHEMA)
+    return warehouse.map_batches(inputs.select(_CURRENT_ROWS, names), score, SCHEMA)
 
 
 def _serving_model(warehouse: Warehouse, inputs: Inputs, task: dict[str, Any]) -> ServingModel:
@@ -95,42 +119,12 @@ def _serving_model(warehouse: Warehouse, inputs: Inputs, task: dict[str, Any]) -
 
 def _published_level(warehouse: Warehouse, task: dict[str, Any]) -> float | None:
     """A level depends on the model and the newest snapshot alone, so it is forecast once for each pair."""
-    if not warehouse.has("landmark__score_log"):
-        return None
     (published,) = warehouse.rows(
         """
         select max_by(level, recorded_at) as level
-        from {landmark__score_log} as published
+        from {score_log} as published
         where model_id = $model_id and as_of = $as_of and recorded_at <= (select now_at from {this_run})
         """,
         **task,
     )
     return published["level"]
-
-
-def _current_rows(warehouse: Warehouse) -> str:
-    published_level = "cast(null as double)"
-    if warehouse.has("landmark__score_log"):
-        published_level = """(
-            select max_by(published.level, published.recorded_at)
-            from {landmark__score_log} as published
-            where published.model_id = statuses.model_id
-                and published.customer_id = spine.customer_id
-                and published.episode_id = spine.episode_id
-                and published.as_of = spine.as_of
-                and published.recorded_at <= (select now_at from {this_run})
-        )"""
-    return f"""
-        select
-            spine.task,
-            spine.customer_id,
-            spine.episode_id,
-            spine.as_of,
-            {published_level} as published_level,
-            row_number() over (
-                partition by spine.task order by spine.as_of desc, md5(spine.customer_id), spine.episode_id
-            ) <= {WATCHED_ROWS} as is_watched
-        from {{spine}} as spine
-        inner join {{task_status}} as statuses on spine.task = statuses.task
-        where spine.is_current and statuses.model_id is not null
-    """

@@ -49,7 +49,7 @@ class Task:
             return f"it was last trained {(now - newest.cutoff_at).days} days ago"
         if newest.status == "quarantined":
             # A check of the model itself fails again until its inputs change, so that retry can wait.
-            can_wait = is_served and "feature_models" not in newest.status_reason
+            can_wait = is_served and newest.failed_own_check
             return None if self.failures or can_wait else "its last model was quarantined"
         return None if is_served else "no stored model can read its inputs"
 

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow.compute as pc
 
+from landmark.build import progress, threads
+from landmark.engines.warehouse import Warehouse
 from landmark.serving.inputs import Inputs
 from landmark.serving.registry import Record, Registry
 from landmark.serving.tasks import Task, digest
-from landmark.warehouse import Warehouse, progress, threads
 
 if TYPE_CHECKING:
     from landmark.serving.samples import Sample
@@ -24,6 +25,10 @@ def train_tasks(warehouse: Warehouse) -> Any:
     (run,) = warehouse.rows("select now_at, input_version from {this_run}")
     failed = warehouse.rows("select * from {checks} where not is_passed order by check_name, task, detail")
     fatal = [_describe(check) for check in failed if check["is_fatal"]]
+    stops = warehouse.rows(
+        "select message from {input_changes} where severity = 'error' order by kind, subject"
+    )
+    fatal += [stop["message"] for stop in stops]
     trainer = Trainer(warehouse, run["now_at"])
     tasks = [
         Task(

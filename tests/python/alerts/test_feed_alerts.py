@@ -41,14 +41,7 @@ def events():
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     shop = Warehouse(tmp_path_factory.mktemp("feeds"), now=str(NOW)).write("events", events())
-    return shop.build("landmark__input_alerts")
-
-
-def alerts_after(shop, clock, **settings):
-    shop.query(f"update landmark__clock set {clock}")
-    outcome = shop.dbt("run", "--select", "landmark__feed_delays+,+landmark__input_alerts", **settings)
-    assert outcome.success, outcome.log
-    return shop.query(ALERTS).set_index("kind")["message"]
+    return shop.build("landmark__input_alerts", "landmark__input_counts")
 
 
 def test_a_stall_is_named_after_it_has_ended_and_habits_are_not(shop):
@@ -58,10 +51,15 @@ def test_a_stall_is_named_after_it_has_ended_and_habits_are_not(shop):
 
 
 def test_when_everything_stops_the_input_is_stale_and_no_feed_is_blamed(shop):
-    later = f"now_at = '{NOW + 4 * DAY}'"
-    assert list(alerts_after(shop, later).index) == ["stale_input", "stalled_feed"]
-    assert "stale_input" not in alerts_after(shop, later, stale_hours=120)
-    assert "archive" in alerts_after(shop, f"now_at = '{NOW}', is_archive = true")["stale_input"]
+    shop.query(f"update landmark__clock set now_at = '{NOW + 4 * DAY}'")
+    outcome = shop.dbt(
+        "run", "--select", "landmark__feed_delays+,+landmark__input_alerts", "landmark__input_changes"
+    )
+    assert outcome.success, outcome.log
+    assert list(shop.query(ALERTS)["subject"]) == ["purchase"]
+    assert shop.query("select kind, severity from landmark__input_changes").to_numpy().tolist() == [
+        ["stale_input", "warning"]
+    ]
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ START, HEALTHY, FAULTY = (pd.Timestamp(day) for day in ("2023-10-02", "2024-03-1
 DAY, HOUR = pd.Timedelta(days=1), pd.Timedelta(hours=1)
 CUSTOMERS = np.array([f"c{number}" for number in range(400)])
 HOSTILE = "<script>'x'{}</script>"
-DOWNSTREAM_OF_CHECKS = ["build", "--select", "landmark__alerts+", "--exclude", "landmark__exports"]
+DOWNSTREAM_OF_CHECKS = ["build", "--select", "landmark__alerts+"]
 
 SETTINGS = {
     "tasks": {
@@ -255,7 +255,8 @@ def test_a_backdated_build_sends_nothing(shop, faulty, receiver):
 
 def test_every_kind_of_alert_is_documented():
     sql = "".join(path.read_text() for path in (ROOT / "models/alerts").glob("*.sql"))
+    in_python = re.findall(r'"kind": "(\w+)"', (ROOT / "src/landmark/state/changes.py").read_text())
     documented = re.findall(
         r"^\| `(?!landmark_)(\w+)` \|", (ROOT / "docs/alerts.md").read_text(), re.MULTILINE
     )
-    assert sorted(re.findall(r"'(\w+)' as kind", sql)) == sorted(documented)
+    assert sorted(re.findall(r"'(\w+)' as kind", sql) + in_python) == sorted(documented)

@@ -4,7 +4,7 @@ import pytest
 
 from landmark.commands import run
 
-PROFILE = "tiny: {target: t, outputs: {t: {type: duckdb}}}"
+PROFILE = "tiny: {target: t, outputs: {t: {type: duckdb}, dev: {type: duckdb}}}"
 PROJECT = "{name: tiny, profile: tiny, flags: {send_anonymous_usage_stats: false}}"
 DYING_MODEL = """
 import os, signal
@@ -33,7 +33,10 @@ def landmark_run(project, *words):
     )
 
 
-def test_errors_and_deaths_are_reported_but_not_what_the_gate_has_sent(project, receiver, capsys):
+def test_errors_and_deaths_are_reported_but_not_what_the_gate_has_sent(
+    project, receiver, capsys, monkeypatch
+):
+    monkeypatch.setenv("DBT_ENGINE_TARGET_PATH", "elsewhere")
     (project / "models/broken.sql").write_text("select no_such_column")
     (project / f"tests/{run.GATE_TEST}.sql").write_text("select 1 as alert")
     assert landmark_run(project) == 1
@@ -64,3 +67,14 @@ def test_a_time_limit_ends_dbt_and_is_reported(project, receiver, monkeypatch):
     monkeypatch.setattr(run.shutil, "which", lambda *_, **__: slow_dbt)
     assert landmark_run(project) == 143
     assert "killed by signal 15" in receiver.take()[0]
+
+
+def test_another_target_and_a_trial_leave_the_memory_of_a_failure_alone(project, receiver, monkeypatch):
+    (project / "home").mkdir()
+    (project / "home/target.txt").write_text("t")
+    counts = []
+    for exit_code, words in [(2, []), (0, ["-t", "dev"]), (0, ["--empty"]), (1, ["--empty"]), (2, [])]:
+        monkeypatch.setattr(run, "_build", lambda _, code=exit_code: (code, "It broke."))
+        landmark_run(project, *words)
+        counts.append(len(receiver.take()))
+    assert counts == [1, 0, 0, 0, 0]

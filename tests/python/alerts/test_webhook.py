@@ -1,8 +1,13 @@
 import socket
+import time
 
 import pytest
 
-from landmark.monitoring.webhook import notify
+from landmark.monitoring import webhook
+
+
+def notify(*arguments):
+    return {alert_id: delivery.words for alert_id, delivery in webhook.notify(*arguments).items()}
 
 
 def alert(name, message="It broke."):
@@ -63,8 +68,24 @@ def test_text_stays_text(receiver, tmp_path):
     assert text in receiver.take()[0]
 
 
-def test_many_long_alerts_fit_the_limits_of_slack(receiver, tmp_path):
-    notify([alert(str(number), "x" * 5000) for number in range(70)], tmp_path, "main")
+def test_many_long_alerts_are_split_and_paced(receiver, tmp_path, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(webhook.time, "sleep", pauses.append)
+    notify(
+        [alert(str(number), "x" * length) for number, length in enumerate([5000, 1500] * 10 + [9] * 60)],
+        tmp_path,
+        "main",
+    )
     assert max(len(message["blocks"]) for message in receiver.messages) <= 50
+    assert max(len(message["text"]) for message in receiver.messages) <= 4000
+    assert sum(pauses) == len(receiver.messages) - 1
     texts = receiver.take()
-    assert len(texts) == 70 and max(map(len, texts)) <= 3000
+    assert len(texts) == 80 and max(map(len, texts)) <= 3000
+    assert all(text.endswith("Mend it.") for text in texts)
+
+
+def test_a_busy_webhook_is_tried_again_after_the_wait_that_it_asks_for(receiver, tmp_path):
+    receiver.busy_count, started = 1, time.monotonic()
+    assert notify([alert("a")], tmp_path, "main") == {"a": "sent"}
+    (message,) = receiver.messages
+    assert message["received_at"] >= started + 1

@@ -9,6 +9,9 @@ import pandas as pd
 import pytest
 from harness import Warehouse
 
+from landmark.engines.duckdb.warehouse import DuckDBWarehouse
+from landmark.state.tables import DELIVERED, HISTORY, State
+
 MONDAY = pd.Timestamp("2024-03-11")
 DAY = pd.Timedelta(days=1)
 NEVER = np.datetime64("9000-01-01", "us")
@@ -74,7 +77,7 @@ def scores(as_of, is_reversed):
 
 def attributes():
     before, wednesday = MONDAY - 9 * DAY, MONDAY + 2 * DAY
-    rows = [(f"f{n}", "email", " YES", before, NEVER, False) for n in (0, 3, 4, 5, 9)]
+    rows = [(f"f{n}", "email", "YES", before, NEVER, False) for n in (0, 3, 4, 5, 9)]
     rows += [
         ("f1", "email", "no", before, NEVER, False),
         ("f2", "email", "yes", wednesday, NEVER, False),
@@ -110,21 +113,44 @@ def labels(log):
     return rows[["task", "customer_id", "episode_id", "as_of"]].assign(label=label, is_indeterminate=False)
 
 
+OTHER_STAND_INS = """
+    create or replace table landmark__typed_attributes as
+    select customer_id, attribute, value, known_from as valid_from, known_from as available_at, false as is_date_only,
+        null::text as exclusion_reason
+    from landmark__attributes;
+    create or replace table landmark__typed_events as
+    select *, null::text as visitor_id, null::text as exclusion_reason from landmark__events;
+    create or replace table landmark__contacts (event_type text);
+    create or replace table landmark__input_profile (event_day date, rule text);
+    create or replace table landmark__links (visitor_id text, customer_id text, known_from timestamp, known_until timestamp);
+    create or replace table landmark__label_windows (
+        task text, as_of timestamp, label_start timestamp, label_end timestamp, matured_at timestamp
+    );
+    create or replace table landmark__outcomes (
+        task text, customer_id text, episode_id text, as_of timestamp, outcome_at timestamp, known_from timestamp,
+        known_until timestamp, is_indeterminate boolean
+    );
+"""
+
+
 def build(warehouse, now, *flags, known=None, is_reversed=False, dataset="main", campaigns=CAMPAIGNS):
     as_of = now.to_period("W").start_time
     scored = scores(as_of, is_reversed)
     crowd = pd.concat(CROWDS.values())
-    run = {"run_id": str(now), "dataset": dataset, "now_at": now, "format_version": 1}
+    run = {"run_id": str(now), "dataset": dataset}
     settings = {
         "run_started_at": now,
-        "home": ".",
+        "folder": ".",
+        "target": "duckdb",
+        "location": "",
         "settings": '{"max_uplift_customers": 2500}',
     }
     definition = json.dumps({"families": None, "lookback_days": None})
     tables = {
         "clock": pd.DataFrame([{"now_at": now}]),
-        "runs": pd.DataFrame([run]),
-        "settings": pd.DataFrame([settings | run]).drop(columns=["now_at", "format_version"]),
+        "this_run": pd.DataFrame([run | {"is_backdated": False}]),
+        "settings": pd.DataFrame([run]),
+        "build": pd.DataFrame([settings | run]),
         "tasks": pd.DataFrame(
             {"task": task, "kind": "number" if task == "spends" else "binary", "definition": definition}
             for task in TASKS
@@ -156,11 +182,21 @@ def build(warehouse, now, *flags, known=None, is_reversed=False, dataset="main",
             times = [column for column in frame if column in ("as_of", "now_at", "known_from", "known_until")]
             connection.register("frame", frame.astype(dict.fromkeys(times, "datetime64[us]")))
             connection.execute(f"create or replace table landmark__{name} as select * from frame")
+        connection.execute(OTHER_STAND_INS)
+        State(
+            DuckDBWarehouse(connection), {name: f"main.landmark__{name}" for name in HISTORY | DELIVERED}
+        ).create()
     models = ["path:models/campaigns", "landmark__uplift_models", "landmark__uplift_scores"]
     outcome = warehouse.dbt("run", *flags, "--select", *models, campaigns=campaigns, dataset=dataset)
     assert outcome.success, outcome.log
-    names = ["audiences", "assignment_log", "campaign_results", "uplift_models", "qini", "campaign_rules"]
-    return SimpleNamespace(**{name: warehouse.query(f"select * from landmark__{name}") for name in names})
+    warehouse.query(
+        "insert into landmark__assignment_log by name select *, ? as dataset, ? as run_id from landmark__new_assignments",
+        *(dataset, str(now)),
+    )
+    names = ["new_audiences", "assignment_log", "campaign_results", "uplift_models", "qini", "campaign_rules"]
+    return SimpleNamespace(
+        **{name.removeprefix("new_"): warehouse.query(f"from landmark__{name}") for name in names}
+    )
 
 
 def of(table, campaign_id):

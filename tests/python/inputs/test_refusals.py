@@ -74,7 +74,7 @@ def source(warehouse, text, **mapping):
 @pytest.mark.parametrize("case", UNREADABLE | UNUSABLE)
 def test_the_message_names_cause_and_remedy(warehouse, case):
     text, mapping, expected = (UNREADABLE | UNUSABLE)[case]
-    selection = "landmark__stored_events" if case in UNREADABLE else "+landmark__input_summary"
+    selection = "+landmark__stored_events" if case in UNREADABLE else "+landmark__input_summary"
     message = refusal(warehouse, selection, events=source(warehouse, text, **mapping))
     assert [part for part in expected if part not in message] == [], message
 

@@ -19,7 +19,10 @@ NIGHTS = ["2024-04-22 06:00:00", "2024-05-27 06:00:00"]
 FAILED_NIGHT = "2024-06-10 06:00:00"
 
 SETTINGS = {
-    **{name: {"from": f"{{{{ env_var('LANDMARK_HOME') }}}}/{name}.parquet"} for name in ("events", "attributes")},
+    **{
+        name: {"from": f"{{{{ env_var('LANDMARK_HOME') }}}}/{name}.parquet"}
+        for name in ("events", "attributes")
+    },
     "tasks": {
         "buys": {"population": {"has": "purchase"}, "label": {"event": "purchase", "horizon_days": 7}},
         "returns": {
@@ -28,7 +31,9 @@ SETTINGS = {
             "label": {"event": "return", "horizon_days": 10},
         },
     },
-    "features": {"dear": {"event": "purchase", "agg": "count", "days": [28], "where": {"value": {"min": 50}}}},
+    "features": {
+        "dear": {"event": "purchase", "agg": "count", "days": [28], "where": {"value": {"min": 50}}}
+    },
     "campaigns": {"offer": {"task": "buys", "top": 20, "holdout": 0.25, "consent": {"consent": "yes"}}},
     "studies": [],
     "audit_cutoffs": 1,

@@ -4,11 +4,15 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import duckdb
+import pytest
 from harness import Warehouse
 
-from landmark.serving.plugin import open_database
+from landmark.engines.duckdb.database import open_database
+from landmark.errors import Refusal
+from landmark.serving.plugin import Plugin
 
 
 @contextmanager
@@ -48,3 +52,25 @@ def test_a_build_waits_for_a_reader_that_lets_go(tmp_path):
         with open_database(database, {}, wait_seconds=60) as connection:
             assert reader.wait() != 0
             connection.execute("create table written as select 1")
+
+
+def test_a_damaged_file_is_named_with_the_remedy(tmp_path):
+    database = tmp_path / "landmark.duckdb"
+    with duckdb.connect(database) as connection:
+        connection.execute("create table numbers as from range(1000)")
+    for damaged in (database.read_bytes()[:14_000], b"no database at all"):
+        database.write_bytes(damaged)
+        with pytest.raises(Refusal, match=r"landmark\.duckdb cannot be opened\. If it is damaged, move it"):
+            open_database(database, {})
+
+
+@pytest.mark.parametrize(
+    "path", ["ducklake:postgres://user:pw@host/db", "md:", "md:shop", ":memory:", "s3://a/b.duckdb"]
+)
+def test_a_path_that_is_no_file_is_left_to_dbt_duckdb(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(duckdb, "connect", lambda *_, **__: pytest.fail("the plugin opened it"))
+    plugin = Plugin("landmark", {})
+    plugin.update_connection_config(SimpleNamespace(type="duckdb", path=path), {})
+    plugin.configure_connection(None)
+    assert not list(tmp_path.iterdir())

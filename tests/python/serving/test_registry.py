@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 from learning.simulated import task, usual_log_odds, week
 
+from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.serving.scoring import score_tasks
 from landmark.serving.training import train_tasks
-from landmark.warehouse import Warehouse
+from landmark.state.tables import DELIVERED, HISTORY, State
 
 SETTINGS = {"retrain_days": 30, "retrain": False, "pin": {}, "studies": [], "max_training_rows": 10**6}
 DEFINITION = {"predict": [], "recall": 0.8, "train_on": "all", "families": None, "lookback_days": None}
@@ -18,10 +19,11 @@ LEAK = {"task": "buys", "check_name": "feature_models", "is_fatal": False, "deta
 
 
 class Nights:
-    """Runs the two Python models on given tasks, and keeps the registry as its SQL model would."""
+    """Runs the two Python models on given tasks, and keeps the registry as a publication would."""
 
     def __init__(self):
         self.session = duckdb.connect()
+        State(DuckDBWarehouse(self.session), {name: f"main.{name}" for name in HISTORY | DELIVERED}).create()
 
     def build(self, *tasks, checks=(), dataset="main", version="1", inputs="1", held_out=0.0, **settings):
         now, catalog = tasks[0].now, tasks[0].catalog
@@ -33,11 +35,14 @@ class Nights:
             "run_id": "run",
             "run_started_at": now,
             "dataset": dataset,
-            "home": ".",
+            "folder": ".",
+            "target": "prod",
+            "location": "",
         }
         self.tables = {
-            "settings": pd.DataFrame([build | {"settings": json.dumps(SETTINGS | settings)}]),
-            "this_run": pd.DataFrame([{"now_at": now, "input_version": inputs}]),
+            "input_changes": pd.DataFrame([dict.fromkeys(["kind", "severity", "subject", "message"], "")]),
+            "build": pd.DataFrame([build | {"settings": json.dumps(SETTINGS | settings)}]),
+            "this_run": pd.DataFrame([{"run_id": "run", "now_at": now, "input_version": inputs}]),
             "checks": pd.DataFrame([LEAK | {"is_passed": True}, *(c | {"is_passed": False} for c in checks)]),
             "tasks": pd.DataFrame(
                 {"task": each["name"], "definition": json.dumps(each), "definition_version": version}
@@ -55,13 +60,12 @@ class Nights:
         self.session.register("added", added)
         stamped = "select *, $dataset as dataset, $now as recorded_at from added where part != 'task_status'"
         values = {"dataset": dataset, "now": now}
-        self.session.execute(f"create table if not exists landmark__registry as {stamped} limit 0", values)
-        self.session.execute(f"insert into landmark__registry {stamped}", values)
+        self.session.execute(f"insert into registry by name {stamped}", values)
         self.statuses = self.part("task_status").set_index("task")
         return self.statuses.loc["buys"]
 
     def scores(self):
-        models = self.session.sql("from landmark__registry where part = 'model'").df()
+        models = self.session.sql("from registry where part = 'model'").df()
         self.tables |= {"models": models, "task_status": self.part("task_status")}
         return (
             score_tasks(self._warehouse())
@@ -83,7 +87,7 @@ class Nights:
             self.session.register("frame", frame)
             self.session.execute(f"create or replace table {name} as from frame")
         names = [name for (name,) in self.session.sql("show tables").fetchall()]
-        return Warehouse(self.session, {name: f"select * from {name}" for name in names})
+        return DuckDBWarehouse(self.session, {name: f"select * from {name}" for name in names})
 
 
 def shop(now=20, customers=60, **options):
@@ -236,7 +240,7 @@ def test_a_snapshot_keeps_the_level_that_it_was_published_with(nights):
     nights.build(shop())
     first = nights.scores()
     published = first.head(1).assign(level=first["level"] + 1, recorded_at=week(20))
-    nights.tables["landmark__score_log"] = published
+    nights.tables["score_log"] = published
     assert set(nights.scores()["level"]) == set(published["level"])
 
     nights.build(shop(21))

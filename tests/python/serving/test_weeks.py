@@ -3,7 +3,6 @@
 The builds share one warehouse, so they run once, in a fixture that notes what each left behind.
 """
 
-import argparse
 import json
 import shutil
 from dataclasses import dataclass
@@ -11,11 +10,10 @@ from dataclasses import dataclass
 import duckdb
 import pandas as pd
 import pytest
-from harness import ROOT, Warehouse
+from harness import Warehouse
 from serving.weekly_shop import CUSTOMERS, SETTINGS, Shop, monday
 
-from landmark import warehouse as engine
-from landmark.commands import replay, restore
+from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.learning.data import History
 from landmark.learning.studies import backtest_fold
 from landmark.learning.tiers import assign
@@ -75,15 +73,9 @@ def kill_while_publishing(warehouse, week):
         log = ""
         for line in process.stdout:
             log += line
-            if "START" in line and "landmark__score_log" in line:
+            if "START" in line and "landmark__exports" in line:
                 process.kill()
     assert process.returncode == -9, log
-
-
-def command(module, *words):
-    parser = argparse.ArgumentParser()
-    module.add_arguments(parser)
-    return module.run(parser.parse_args(words))
 
 
 @pytest.fixture(scope="module")
@@ -145,8 +137,7 @@ def test_the_history_only_grows_by_each_week_s_scores(nights):
     history = nights[WEEKS[-1]].score_history
     published = pd.concat(nights[week].scores for week in WEEKS).sort_values(KEY, ignore_index=True)
     assert len(history) == len(WEEKS) * len(CUSTOMERS)
-    # The killed build may have lived to log its scores, which the next one then repeated.
-    columns = published.columns.drop("run_id")
+    columns = published.columns
     pd.testing.assert_frame_equal(history[columns], published[columns])
     assert history["reason_1"].str.contains("view").any()
 
@@ -201,8 +192,8 @@ def test_the_campaign_keeps_its_holdout_and_measures_its_first_round(warehouse, 
 
 def test_each_run_is_recorded_with_what_it_read(nights):
     runs = nights[WEEKS[-1]].runs.query("dataset == 'main'").sort_values("run_started_at")
-    assert list(runs["now_at"]) == sorted(map(monday, [*WEEKS, KILLED]))
-    assert runs.groupby("now_at")["query_hash"].nunique().eq(1).all()
+    assert list(runs["now_at"]) == list(map(monday, WEEKS))
+    assert runs["query_hash"].notna().all()
     counts = runs["sources"].map(lambda sources: json.loads(sources)[0]["row_count"])
     assert counts.is_monotonic_increasing and counts.nunique() == len(WEEKS)
     assert set(nights[WEEKS[-1]].score_history["run_id"]) <= set(runs["run_id"])
@@ -226,7 +217,7 @@ def test_a_backtest_fold_equals_the_real_build_at_its_cutoff(warehouse, nights):
     }
     definition = json.loads(warehouse.query("from landmark__tasks")["definition"].item())
     with duckdb.connect(warehouse.home / "landmark.duckdb") as session:
-        tables = engine.Warehouse(session, relations)
+        tables = DuckDBWarehouse(session, relations)
         history = History(load_sample(tables, Inputs(tables), definition, monday(WEEKS[-1]), 10**6).data)
 
     # At this cut-off two weeks of purchases had happened but not arrived.
@@ -247,7 +238,7 @@ def test_a_build_dated_in_the_past_uses_the_model_of_then_and_stores_nothing(spa
 def test_a_lost_database_is_restored_and_can_roll_back(spare, nights):
     last = nights[WEEKS[-1]]
     (spare.home / "landmark.duckdb").unlink()
-    assert command(restore) == 0
+    assert spare.landmark("restore").success
     for name in STATE:
         pd.testing.assert_frame_equal(spare.query(f"from {name} order by all"), last.tables[name])
 
@@ -260,7 +251,7 @@ def test_a_lost_database_is_restored_and_can_roll_back(spare, nights):
     mistyped = spare.dbt(
         "run",
         "--select",
-        "landmark__settings",
+        "+landmark__build",
         "landmark__training",
         "landmark__task_status",
         pin={"buys": "v2"},
@@ -284,10 +275,10 @@ def test_a_build_that_an_error_alert_stops_stores_and_publishes_nothing(spare, n
     )
     assert stopped.task_status["is_retrained"].item()
     assert stopped.exports == last.exports
-    for name in ["landmark__scores", *STATE[1:]]:
+    for name in ["landmark__scores", *STATE]:
         pd.testing.assert_frame_equal(stopped.tables[name], last.tables[name])
 
-    untested = spare.dbt("run", "--select", "landmark__registry+")
+    untested = spare.dbt("run", "--select", "landmark__exports+")
     assert untested.statuses["landmark__scores"] == "skipped"
     assert "landmark__alerts" in untested.log
 
@@ -299,18 +290,9 @@ def test_another_version_of_the_python_package_is_refused(spare, monkeypatch):
     assert "the Python package is 0.0.1. Install" in outcome.log
 
 
-def test_a_published_score_replays_from_the_inputs(warehouse, nights, capsys):
+def test_a_published_score_replays_from_the_inputs(warehouse, nights):
     published = nights[KILLED].scores.set_index("customer_id")["score"]["007"]
-    assert (
-        command(
-            replay,
-            "buys",
-            "007",
-            f"--as-of={monday(KILLED)}",
-            f"--project-dir={ROOT}",
-            f"--profiles-dir={ROOT}",
-        )
-        == 0
-    )
-    assert f"Replayed {published:.6f}: the same." in capsys.readouterr().out
+    replayed = warehouse.landmark("replay", "buys", "007", f"--as-of={monday(KILLED)}")
+    assert replayed.success, replayed.log
+    assert f"Replayed {published:.6f}: the same." in replayed.log
     assert warehouse.query("from landmark__clock")["now_at"].item() == monday(WEEKS[-1])

@@ -7,6 +7,6 @@ if not (find_spec("dbt.adapters.spark") and find_spec("pyspark")):
         "Landmark: Spark is not installed. Install the extra `spark`, or run `make build-spark`."
     )
 
-from landmark.spark.adapter import Plugin
+from landmark.engines.spark.adapter import Plugin
 
 __all__ = ["Plugin"]

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from landmark.serving.places import report_path
-from landmark.warehouse import Warehouse, progress
+from landmark.build import progress
+from landmark.engines.warehouse import Warehouse
+from landmark.state.places import report_path
 
 _TASKS = """
     select
@@ -20,7 +21,7 @@ _TASKS = """
     from {task_status} as statuses
     left join {models} as models on statuses.model_id = models.model_id
     left join (
-        select task, count(*) as row_count, max(as_of) as as_of from {scores} group by task
+        select task, count(*) as row_count, max(as_of) as as_of from {new_scores} as scores group by task
     ) as scored on statuses.task = scored.task
     left join {metrics} as tested
         on statuses.task = tested.task

@@ -1,14 +1,13 @@
 import json
-import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
-
-import pytest
 
 
 class Receiver(HTTPServer):
-    """A webhook on loopback. It answers with `status`, and keeps the messages that it accepts."""
+    """A webhook on loopback. It is busy `busy_count` times, then answers with `status`. It keeps what it accepts."""
 
     status = 200
+    busy_count = 0
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -24,26 +23,13 @@ class Receiver(HTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.server.status == 200:
-            self.server.messages.append(message)
-        self.send_response(self.server.status)
+        status = 429 if self.server.busy_count else self.server.status
+        self.server.busy_count -= status == 429
+        if status == 200:
+            self.server.messages.append(message | {"received_at": time.monotonic()})
+        self.send_response(status)
+        self.send_header("Retry-After", "1")
         self.end_headers()
 
     def log_message(self, *_):
         pass
-
-
-@pytest.fixture(scope="module")
-def listening():
-    with Receiver() as server, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LANDMARK_WEBHOOK_URL", server.address)
-        patch.setenv("no_proxy", "127.0.0.1")
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield server
-        server.shutdown()
-
-
-@pytest.fixture
-def receiver(listening):
-    listening.status, listening.messages = 200, []
-    return listening

@@ -14,7 +14,8 @@ from dbt_common.exceptions import DbtRuntimeError
 from pyspark.errors import AnalysisException
 from pyspark.sql import SparkSession
 
-from landmark.spark.session import open_session
+from landmark.engines.spark.session import open_session
+from landmark.errors import Refusal
 
 
 @dataclass
@@ -83,10 +84,13 @@ class InProcess(PythonJobHelper):
         self._session = credentials.session()
 
     def submit(self, compiled_code: str) -> None:
-        exec(
-            compile(compiled_code.lstrip(), self._name, "exec"),
-            {"spark": self._session, "__name__": "__dbt__"},
-        )
+        try:
+            exec(
+                compile(compiled_code.lstrip(), self._name, "exec"),
+                {"spark": self._session, "__name__": "__dbt__"},
+            )
+        except Refusal as refusal:
+            raise DbtRuntimeError(str(refusal)) from None
 
 
 class SparkSessionAdapter(SparkAdapter):

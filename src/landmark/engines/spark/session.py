@@ -107,5 +107,5 @@ def _claim_metastore(session: SparkSession, folder: Path) -> None:
     if tables != folder / "tables":
         raise DbtRuntimeError(
             f"Landmark: the metastore in {folder} keeps its tables in {tables}. Spark's folder cannot be moved "
-            "or copied: put it back, or remove the copy and run `dbt run-operation landmark_restore`."
+            "or copied: put it back, or remove the copy, and the next build restores the history from the backup."
         )

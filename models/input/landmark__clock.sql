@@ -1,1 +1,0 @@
-{{ landmark.clock_row(ref('landmark__input_profile')) }}

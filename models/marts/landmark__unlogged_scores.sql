@@ -1,0 +1,34 @@
+with logged as (
+    select score_log.*
+    from {{ landmark.state('score_log') }} as score_log
+    inner join {{ ref('landmark__settings') }} as settings on score_log.dataset = settings.dataset
+),
+
+compared as (
+    select
+        new_scores.task,
+        new_scores.customer_id,
+        new_scores.episode_id,
+        new_scores.as_of,
+        bool_or(logged.model_id = new_scores.model_id and logged.score = new_scores.score) as is_logged
+    from {{ ref('landmark__new_scores') }} as new_scores
+    inner join logged
+        on
+            new_scores.task = logged.task
+            and new_scores.customer_id = logged.customer_id
+            and new_scores.episode_id = logged.episode_id
+            and new_scores.as_of = logged.as_of
+    group by new_scores.task, new_scores.customer_id, new_scores.episode_id, new_scores.as_of
+)
+
+select
+    new_scores.*,
+    compared.task is null as is_first
+from {{ ref('landmark__new_scores') }} as new_scores
+left join compared
+    on
+        new_scores.task = compared.task
+        and new_scores.customer_id = compared.customer_id
+        and new_scores.episode_id = compared.episode_id
+        and new_scores.as_of = compared.as_of
+where compared.is_logged is not true

@@ -1,0 +1,13 @@
+def model(dbt, session):
+    from landmark.dbt_model import run
+    from landmark.state import arrivals
+
+    return run(
+        dbt,
+        session,
+        arrivals.set_clock,
+        arrivals.CLOCK,
+        state=["runs"],
+        build=dbt.ref("landmark__build"),
+        profile=dbt.ref("landmark__input_profile"),
+    )

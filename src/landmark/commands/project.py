@@ -1,0 +1,86 @@
+"""The user's dbt project, as a command outside a build needs it: its target, and where each model is."""
+
+import argparse
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from dbt.cli.flags import args_to_context
+from dbt.cli.main import dbtRunner
+from dbt.config.runtime import load_profile
+from dbt.flags import set_from_args
+from dbt_common.context import set_invocation_context
+from dbt_common.exceptions import DbtBaseException
+
+from landmark.errors import Refusal
+from landmark.state.places import Home
+from landmark.state.tables import DELIVERED, HISTORY
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    for flag in ("--project-dir", "--profiles-dir", "--target", "--vars"):
+        parser.add_argument(flag, help="as for dbt")
+
+
+def home() -> Home:
+    return Home(Path(os.environ.get("LANDMARK_HOME", "warehouse")))
+
+
+@dataclass(frozen=True)
+class Project:
+    """`words` are arguments of `dbt build`. dbt reads them itself, and so its environment variables count too."""
+
+    words: tuple[str, ...]
+
+    @classmethod
+    def of(cls, arguments: argparse.Namespace, target: str | None = None) -> "Project":
+        given = {
+            "project-dir": arguments.project_dir,
+            "profiles-dir": arguments.profiles_dir,
+            "target": target or arguments.target,
+            "vars": arguments.vars,
+        }
+        return cls(tuple(f"--{flag}={value}" for flag, value in given.items() if value))
+
+    @cached_property
+    def flags(self) -> dict[str, Any]:
+        try:
+            return args_to_context(["build", *self.words]).params
+        except Exception as error:  # click's, or that of a malformed --vars
+            raise Refusal(f"dbt does not take these arguments: {error}") from None
+
+    @cached_property
+    def profile(self) -> Any:
+        flags = self.flags
+        set_invocation_context(os.environ)
+        set_from_args(argparse.Namespace(profiles_dir=str(flags["profiles_dir"])), None)
+        try:
+            return load_profile(str(flags["project_dir"]), flags["vars"], flags["profile"], flags["target"])
+        except DbtBaseException as error:
+            raise Refusal(f"{error}\nRun this in the dbt project's folder, or give --project-dir.") from None
+
+    @cached_property
+    def models(self) -> dict[str, str]:
+        """The relation of each of Landmark's models in this target, by its name without the prefix."""
+        with TemporaryDirectory(prefix="landmark-") as folder:
+            quiet = [
+                f"--target-path={folder}",
+                "--log-level=none",
+                "--log-level-file=none",
+                "--no-write-json",
+            ]
+            parsed: Any = dbtRunner().invoke(["parse", *self.words, *quiet])
+        if not parsed.success:
+            raise Refusal(f"dbt could not read the project.\n{parsed.exception}")
+        return {
+            node.name.removeprefix("landmark__"): node.relation_name
+            for node in parsed.result.nodes.values()
+            if node.resource_type == "model" and node.name.startswith("landmark__") and node.relation_name
+        }
+
+    @property
+    def state(self) -> dict[str, str]:
+        return {name: self.models[name] for name in HISTORY | DELIVERED}

@@ -1,0 +1,47 @@
+"""What every Python model does around its own work."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pyarrow as pa
+
+from landmark import engines
+from landmark.engines.warehouse import Warehouse
+from landmark.errors import Refusal
+from landmark.state.tables import State
+
+
+def run(
+    dbt: Any,
+    session: Any,
+    work: Callable[[Warehouse], Any],
+    schema: pa.Schema,
+    *,
+    state: Iterable[str] = (),
+    **refs: Any,
+) -> Any:
+    """The model's result: what `work` gives, which is rows or the result of `map_batches`.
+
+    `refs` are results of `dbt.ref`, and `state` names tables of earlier builds, to which a ref would close a
+    cycle. SQL can name both. A trial does no work, and so cannot store, export or post anything.
+    """
+    warehouse = engines.of_model(session, dbt.this.identifier, refs)
+    if _is_trial(dbt, warehouse, refs):
+        # The SQL models that follow read the state, so it has to exist.
+        State(warehouse, dbt.landmark["state"]).create()
+        return warehouse.table([], schema)
+    for name in state:
+        warehouse.define(name, f"select * from {dbt.landmark['state'][name]}")
+    result = work(warehouse)
+    is_streamed = isinstance(result, pa.RecordBatchReader) or hasattr(result, "sparkSession")
+    return result if is_streamed else warehouse.table(result, schema)
+
+
+def _is_trial(dbt: Any, warehouse: Warehouse, refs: dict[str, Any]) -> bool:
+    """Whether dbt has cut the rows down, by --empty or --sample, or reads another target's, by --defer."""
+    if dbt.landmark["is_trial"] or "build" not in refs:
+        return dbt.landmark["is_trial"]
+    targets = warehouse.rows("select target from {build}")
+    if not targets:
+        raise Refusal("the last build was made with --empty or --sample. Run `dbt build` with no selector.")
+    return targets[0]["target"] != dbt.landmark["target"]

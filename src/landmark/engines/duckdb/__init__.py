@@ -1,0 +1,1 @@
+"""Landmark on DuckDB."""

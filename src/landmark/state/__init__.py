@@ -1,0 +1,1 @@
+"""What outlives a build, and the life cycle of a run: open, compare, publish."""

@@ -1,0 +1,104 @@
+"""Tells a loader that has gone silent from a pause that the business always makes, and so sets the clock."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+from itertools import pairwise
+from typing import Any
+
+import pyarrow as pa
+
+from landmark.build import TIME, Build
+from landmark.engines.warehouse import Warehouse
+from landmark.state.runs import last_run
+
+CLOCK = pa.schema({"now_at": TIME, "is_archive": pa.bool_(), "is_availability_assumed": pa.bool_()})
+
+_DAY = timedelta(days=1)
+_YEAR = 364 * _DAY
+# The patience where there are too few pauses to learn from, and the longest that a new dataset is taken for live.
+LONGEST_PAUSE = 14 * _DAY
+
+_DAYS = """
+    select input, max(newest_arrival_at) as arrived_at, max(event_day) as event_day, sum(assumed_count) as assumed_count
+    from {profile} as profile
+    where reason is null and is_arrived
+    group by input, arrival_day
+    order by arrived_at
+"""
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """`events` is the last arrival on each day that had one, in order."""
+
+    events: list[datetime]
+    newest_of_any_input: datetime | None = None
+    vouched_through: datetime | None = None
+    is_availability_assumed: bool = False
+
+    @classmethod
+    def read(cls, warehouse: Warehouse) -> "Arrivals":
+        days = warehouse.rows(_DAYS)
+        events = [day for day in days if day["input"] == "events"]
+        vouched = [datetime.combine(day["event_day"], time()) for day in days if day["input"] == "watermarks"]
+        return cls(
+            [day["arrived_at"] for day in events],
+            days[-1]["arrived_at"] if days else None,
+            max(vouched, default=None),
+            any(day["assumed_count"] for day in events),
+        )
+
+    def patience(self, stale_hours: float | None) -> timedelta:
+        """The longest that events may be silent for."""
+        if stale_hours is not None:
+            return timedelta(hours=stale_hours)
+        pauses = [(start, end - start) for start, end in pairwise(self.events)]
+        recent = sorted(
+            (length for start, length in pauses if start > self.events[-1] - 91 * _DAY), reverse=True
+        )
+        # The three longest may have been holidays or outages. The fewer pauses, the wider the margin.
+        usual = max(1.5 * _DAY, (2 + 30 / len(recent)) * recent[3]) if len(recent) >= 20 else LONGEST_PAUSE
+        # A shop that closed at this time last year may do so again, and for a weekend longer.
+        yearly = [
+            length + 2 * _DAY
+            for start, length in pauses
+            if abs(start + _YEAR - self.events[-1]) <= 7 * _DAY and length > usual
+        ]
+        return max([usual, *yearly])
+
+    def is_silent(self, now: datetime, stale_hours: float | None) -> bool:
+        """A stated watermark says that the loader ran, and that nothing happened."""
+        if not self.events:
+            return False
+        heard_at = max(self.events[-1], self.vouched_through or self.events[-1])
+        return now - heard_at > self.patience(stale_hours)
+
+
+def set_clock(warehouse: Warehouse) -> list[dict[str, Any]]:
+    """The row of `landmark__clock`."""
+    last = last_run(warehouse)
+    return [
+        clock(warehouse.build, Arrivals.read(warehouse), was_live=last is not None and not last["is_archive"])
+    ]
+
+
+def clock(build: Build, arrivals: Arrivals, was_live: bool) -> dict[str, Any]:
+    """Data that has stopped arriving is an archive, which ends where it stops. Data that was live has a fault."""
+    now, newest = _stated_now(build) or build.run_started_at, arrivals.newest_of_any_input
+    is_archive = False
+    if newest and not was_live and not _stated_now(build):
+        is_archive = now - newest > min(arrivals.patience(build.settings["stale_hours"]), LONGEST_PAUSE)
+        if is_archive:
+            now = min(now, datetime.combine(newest.date() + _DAY, time()))
+    return {
+        "now_at": now,
+        "is_archive": is_archive,
+        "is_availability_assumed": arrivals.is_availability_assumed,
+    }
+
+
+def _stated_now(build: Build) -> datetime | None:
+    if build.settings["now"] is None:
+        return None
+    stated = datetime.fromisoformat(build.settings["now"])
+    return stated.astimezone(UTC).replace(tzinfo=None) if stated.tzinfo else stated

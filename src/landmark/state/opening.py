@@ -1,0 +1,98 @@
+"""The first step of a run: find this target's folder, and bring its history up to date from the backup."""
+
+import json
+from collections.abc import Mapping
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from dbt.config.profile import read_profile
+
+from landmark.build import progress
+from landmark.engines.duckdb.database import warehouses_in
+from landmark.engines.warehouse import Warehouse
+from landmark.errors import Refusal
+from landmark.files import finish_replacing
+from landmark.state import erasure
+from landmark.state.places import OWNER_FILE, Home, backup_in
+from landmark.state.runs import how_to_accept, is_accepted
+from landmark.state.tables import State
+
+
+def open_run(warehouse: Warehouse, tables: Mapping[str, str]) -> list[dict[str, Any]]:
+    """The row of `landmark__build`."""
+    (invocation,) = warehouse.rows("select * from {settings}")
+    state, home = State(warehouse, tables), Home(Path(invocation["home"]))
+    state.create()
+    try:
+        folder = _settle_folder(state, home, invocation)
+        finish_replacing(folder / "exports")
+    except OSError as error:
+        raise Refusal(f"{home.path} cannot be written: {error}. Mend it, or set LANDMARK_HOME.") from None
+    if folder != home.path:
+        progress(f"{home.path} belongs to another target, so this one's files are in {folder}.")
+
+    backup = backup_in(folder)
+    added = backup.restore(state)
+    if added.get("runs"):
+        progress(
+            f"The database lacked {added['runs']:,} published builds. Restored them from {backup.folder}."
+        )
+    erasure.keep_erased(state, home, has_new_rows=any(added.values()))
+    return [invocation | {"folder": str(folder)}]
+
+
+def _settle_folder(state: State, home: Home, invocation: dict[str, Any]) -> Path:
+    target, owner = invocation["target"], home.owner()
+    for last in state.warehouse.rows("select * from {runs} as runs order by run_started_at desc limit 1"):
+        if last["location"] == invocation["location"] and last["target"] != target:
+            _refuse_shared_tables(last, invocation)
+            owner = target if owner == last["target"] else owner
+    if owner is None and _is_first_owner(state, home, invocation):
+        owner = target
+    if owner == target and (home.owner() != target or not (home.path / OWNER_FILE).exists()):
+        home.give_to(target)
+    return home.folder_of(target)
+
+
+def _refuse_shared_tables(last: dict[str, Any], invocation: dict[str, Any]) -> None:
+    if not is_accepted(last, json.loads(invocation["settings"])["accept"]):
+        raise Refusal(
+            f"this database and schema hold the history of the target '{last['target']}', so nothing was built. "
+            f"Give '{invocation['target']}' a path or a schema of its own. If the target was only renamed, "
+            f"{how_to_accept(last)}"
+        )
+
+
+def _is_first_owner(state: State, home: Home, invocation: dict[str, Any]) -> bool:
+    """A backup of format 1 does not say whose it is. It belongs to the target whose database has its last run."""
+    backup = backup_in(home.path)
+    if not (saved := backup.runs()):
+        return True
+    last_id = saved[-1]["run_id"]
+    known = {run["run_id"] for run in state.warehouse.rows("select run_id from {runs} as runs")}
+    if last_id in known or not _has_other_targets(invocation):
+        return True
+    if known or any(_has_run(each, last_id) for each in chain([state.warehouse], warehouses_in(home.path))):
+        return False
+    raise Refusal(
+        f"{backup.folder} does not say which target wrote it, and the database of '{invocation['target']}' lacks "
+        f"its builds. Write that target's name in {home.path / OWNER_FILE}, and build again."
+    )
+
+
+def _has_other_targets(invocation: dict[str, Any]) -> bool:
+    outputs = read_profile(invocation["profiles_dir"]).get(invocation["profile"], {}).get("outputs", {})
+    engine = outputs.get(invocation["target"], {}).get("type")
+    return sum(output.get("type") == engine for output in outputs.values()) != 1
+
+
+def _has_run(warehouse: Warehouse, run_id: str) -> bool:
+    for table, name in warehouse.stored_tables().items():
+        if name.endswith(".landmark__runs"):
+            warehouse.define("other_runs", f"select * from {table}")
+            if warehouse.rows(
+                "select run_id from {other_runs} as runs where run_id = $run_id", run_id=run_id
+            ):
+                return True
+    return False
