@@ -90,8 +90,9 @@
             select
                 *,
                 available_at <= {{ at }} and (
-                    event_time < {{ at }} or {{ landmark.literal(cutoff.is_decision) }}
-                    or (event_id is not null and min(available_at) over (partition by source_no, event_id) < {{ at }})
+                    least(event_time, available_at) < {{ at }} or {{ landmark.literal(cutoff.is_decision) }}
+                    or (event_id is not null and min(case when available_at <= {{ at }} then least(event_time, available_at) end)
+                        over (partition by source_no, event_id) < {{ at }})
                 ) as is_known
             from {{ landmark.scratch('events') }}
         ),
@@ -160,11 +161,12 @@
         select {{ landmark.add_days('now_at', 1) if is_altered else at }} as now_at from {{ ref('landmark__clock') }}
     {% endset %}
 
+    {# The altered world has one more snapshot, at its own clock: past any cut-off, however old a task's newest is. #}
     {% set calendar %}
         select task, as_of, is_on_grid, is_current from {{ ref('landmark__calendar') }}
         {%- if is_altered %}
         union all
-        select task, {{ landmark.add_days('as_of', 7) }}, false, false from {{ ref('landmark__calendar') }} where is_current
+        select task, ({{ clock }}), false, false from {{ ref('landmark__calendar') }} where is_current
         {%- else %}
         where as_of <= {{ at }}
         {%- endif %}
