@@ -1,4 +1,4 @@
-{# The inputs that time travel swaps, and Landmark's models that can be rebuilt from them. #}
+{# The inputs that time travel swaps. Every model between them and an audited one is rebuilt, unless it is exempt. #}
 {% macro travelling_inputs() %}
     {{ return([
         'landmark__clock', 'landmark__input_events', 'landmark__input_attributes', 'landmark__input_episodes',
@@ -7,13 +7,22 @@
 {% endmacro %}
 
 
-{% macro travelling_models() %}
-    {{ return([
-        'landmark__links', 'landmark__event_versions', 'landmark__events', 'landmark__attributes', 'landmark__lines',
-        'landmark__memberships', 'landmark__spine', 'landmark__facts', 'landmark__features', 'landmark__episode_features',
-        'landmark__outcome_events', 'landmark__returns', 'landmark__label_windows', 'landmark__outcomes',
-        'landmark__label_versions', 'landmark__labels',
-    ]) }}
+{# What is read from the real build, and why. A table with `readers` knows the future, so no other model may read it. #}
+{% macro exempt_models() %}
+    {{ return({
+        'landmark__tasks': {'reason': 'declarations, not data'},
+        'landmark__task_feeds': {'reason': 'declarations, not data'},
+        'landmark__silences': {'reason': 'a sample has other silences', 'readers': ['landmark__label_windows', 'landmark__outcomes']},
+        'landmark__vocabulary': {
+            'reason': 'it decides the columns, which must be the same in every world',
+            'readers': ['landmark__memberships', 'landmark__facts', 'landmark__features', 'landmark__episode_features'],
+        },
+        'landmark__feature_catalog': {
+            'reason': 'it only describes the columns', 'readers': ['landmark__features', 'landmark__episode_features'],
+        },
+        'landmark__feed_days': {'reason': 'in a sample, feeds start on other days', 'readers': ['landmark__features']},
+        'landmark__usage_outages': {'reason': 'in a sample, feeds are down on other days', 'readers': ['landmark__features']},
+    }) }}
 {% endmacro %}
 
 
@@ -38,25 +47,31 @@
 
 
 {#
-    Adds a node to `plan.nodes` after all that it is rebuilt from. What a user's model reads that cannot be taken
-    back in time goes to `plan.unclocked`.
+    Adds a node's SQL to `plan.statements`, after all that it is rebuilt from. Returns what prevents that, as
+    "<model> reads <table>": anything on the way that is not swapped, exempt or a SQL model with parents.
 #}
-{% macro plan_rebuild(node, plan, is_read_by_user) %}
-    {% set is_landmarks = node.package_name == 'landmark' and node.name.startswith('landmark__') %}
-    {% set fixed = landmark.travelling_inputs() + ['landmark__tasks'] + landmark.as_list(landmark.setting('timeless_tables')) %}
-    {% if node.name in fixed or node.name in plan.nodes %}
-        {{ return(plan) }}
-    {% endif %}
-    {% set is_own_sql = not is_landmarks and node.resource_type == 'model' and node.language == 'sql' and node.depends_on.nodes %}
-    {% if is_own_sql or node.name in landmark.travelling_models() %}
-        {% for parent in node.depends_on.nodes %}
-            {% do landmark.plan_rebuild(graph.nodes.get(parent) or graph.sources[parent], plan, not is_landmarks) %}
+{% macro plan_rebuild(node, reader, plan) %}
+    {% set exemption = landmark.exempt_models().get(node.name) %}
+    {% if node.name in plan.given or (exemption and reader in exemption.get('readers', [reader])) %}
+        {{ return([]) }}
+    {% elif exemption or node in plan.state or node.resource_type != 'model' or node.language != 'sql' or not node.depends_on.nodes %}
+        {{ return([reader ~ ' reads ' ~ node.name]) }}
+    {% elif node.name not in plan.obstacles %}
+        {% set obstacles = plan.obstacles.setdefault(node.name, []) %}
+        {% for id in node.depends_on.nodes %}
+            {% set parent = graph.nodes.get(id) or graph.sources[id] %}
+            {% set found = landmark.plan_rebuild(parent, node.name, plan) %}
+            {# A listed feature model is judged by itself, where a fault quarantines and does not stop the build. #}
+            {% do obstacles.extend(found) if not (node.name.startswith('landmark__') and parent.name in plan.own) %}
         {% endfor %}
-        {% do plan.nodes.update({node.name: node}) %}
-    {% elif is_read_by_user %}
-        {% do plan.unclocked.append(node.name) %}
+        {% set sql = '' if obstacles else landmark.rebuild_statement(node, landmark.travelling_inputs() + plan.statements | list) %}
+        {# State is read without a ref, so only the SQL shows it. #}
+        {% for table in plan.state if table.relation_name in sql %}
+            {% do obstacles.append(node.name ~ ' reads ' ~ table.name) %}
+        {% endfor %}
+        {% do plan.statements.update({node.name: sql}) if not obstacles %}
     {% endif %}
-    {{ return(plan) }}
+    {{ return(plan.obstacles[node.name] | unique | list) }}
 {% endmacro %}
 
 
@@ -71,21 +86,13 @@
 {% endmacro %}
 
 
-{# Each node's own SQL, reading and named for the scratch tables of a world that `@world@` stands for. #}
-{% macro rebuild_statements(nodes) %}
-    {% set swaps = {} %}
-    {% for name in landmark.travelling_inputs() + nodes | list %}
-        {% do swaps.update({landmark.graph_ref(name) | string: landmark.scratch('@world@_' ~ name) | string}) %}
+{# A node's own SQL, reading the `swapped` models from the scratch tables of a world that `@world@` stands for. #}
+{% macro rebuild_statement(node, swapped) %}
+    {% set code = namespace(sql=render('{' ~ '% set ref, is_incremental = landmark.graph_ref, landmark.never %' ~ '}' ~ node.raw_code)) %}
+    {% for id in node.depends_on.nodes if id in graph.nodes and graph.nodes[id].name in swapped %}
+        {% set name = graph.nodes[id].name %}
+        {% set pattern = modules.re.escape(landmark.graph_ref(name) | string) ~ '(?!\\w)' %}
+        {% set code.sql = modules.re.split(pattern, code.sql) | join(landmark.scratch('@world@_' ~ name) | string) %}
     {% endfor %}
-    {% set statements = {} %}
-    {% for name, node in nodes.items() %}
-        {% set code = namespace(sql=render(
-            '{' ~ '% set ref, is_incremental = landmark.graph_ref, landmark.never %' ~ '}' ~ node.raw_code
-        )) %}
-        {% for real, swapped in swaps.items() if real in code.sql %}
-            {% set code.sql = modules.re.split(modules.re.escape(real) ~ '(?!\\w)', code.sql) | join(swapped) %}
-        {% endfor %}
-        {% do statements.update({name: code.sql}) %}
-    {% endfor %}
-    {{ return(statements) }}
+    {{ return(code.sql) }}
 {% endmacro %}

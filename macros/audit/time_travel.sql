@@ -3,21 +3,24 @@
     Returns one finding for each comparison. `built_in` and `own` are model names: Landmark's and the user's.
 #}
 {% macro time_travel(built_in, own, customer_count, cutoff_count) %}
-    {% set findings, nodes, audited = [], {}, [] %}
-    {% for name in own + built_in %}
-        {% set plan = landmark.plan_rebuild(landmark.graph_node(name), {'nodes': {}, 'unclocked': []}, name in own) %}
-        {% if name in own and plan.unclocked %}
-            {% do findings.append({'model': name, 'is_own': true, 'is_passed': false, 'detail':
-                name ~ ' reads ' ~ plan.unclocked | unique | join(', ') ~ ', which cannot be taken back in time. Pass that data in as '
-                ~ 'events or attributes and read landmark__events or landmark__attributes, or, if it never changes, '
-                ~ 'list it in landmark_timeless_tables.'
-            }) %}
-        {% else %}
-            {% do nodes.update(plan.nodes) %}
-            {% do audited.append(name) %}
-        {% endif %}
+    {% set findings, audited, statements = [], [], {} %}
+    {% set plan = {
+        'given': landmark.travelling_inputs() + landmark.as_list(landmark.setting('timeless_tables')),
+        'own': landmark.as_list(landmark.setting('feature_models')), 'state': [], 'statements': statements, 'obstacles': {},
+    } %}
+    {% for node in graph.nodes.values() if node.resource_type == 'model' and 'landmark_state' in node.tags %}
+        {% do plan.state.append(node) %}
     {% endfor %}
-    {% set statements = landmark.rebuild_statements(nodes) %}
+    {% for name in own + built_in %}
+        {% set obstacles = landmark.plan_rebuild(landmark.graph_node(name), 'Landmark', plan) %}
+        {% do findings.append({'model': name, 'is_own': name in own, 'is_passed': false, 'detail':
+            name ~ ' cannot be audited: ' ~ obstacles | join(' and ') ~ ', which cannot be taken back in time. ' ~ (
+                'Pass that data in as events or attributes and read landmark__events or landmark__attributes, or, if it never '
+                ~ 'changes, list it in landmark_timeless_tables.' if name in own else
+                'Derive it in SQL from the inputs, or exempt it for that reader, with a reason, in macros/audit/rebuild.sql.'
+            )
+        }) if obstacles else audited.append(name) %}
+    {% endfor %}
 
     {% set schema = landmark.scratch().without_identifier() %}
     {% do run_query('drop schema if exists ' ~ schema ~ ' cascade') %}

@@ -1,6 +1,6 @@
 {%- set own = landmark.feature_models() | map(attribute='name') | list %}
-{%- for name in landmark.travelling_inputs() + [
-    'landmark__tasks', 'landmark__vocabulary', 'landmark__spine', 'landmark__features', 'landmark__episode_features',
+{%- for name in landmark.travelling_inputs() + landmark.exempt_models() | list + [
+    'landmark__spine', 'landmark__features', 'landmark__episode_features',
 ] %}
 -- depends_on: {{ ref(name) }}
 {%- endfor %}
