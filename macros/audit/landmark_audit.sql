@@ -1,7 +1,7 @@
 {# dbt run-operation landmark_audit --args '{model: my_features}': time travel for one feature model, after a build. #}
 {% macro landmark_audit(model, customers=100000, cutoffs=4) %}
-    {% if not load_relation(ref('landmark__spine')) %}
-        {% do landmark.fail('the audit compares with the spine. Run `dbt build` first.') %}
+    {% if not load_relation(ref('landmark__label_windows')) %}
+        {% do landmark.fail('the audit compares with a build. Run `dbt build` first.') %}
     {% endif %}
     {% set findings = landmark.time_travel(
         [], [model], landmark.check_number(customers, 'customers') | int, landmark.check_number(cutoffs, 'cutoffs') | int

@@ -2,7 +2,7 @@
 {% macro travelling_inputs() %}
     {{ return([
         'landmark__clock', 'landmark__input_events', 'landmark__input_attributes', 'landmark__input_episodes',
-        'landmark__input_identities', 'landmark__contacts', 'landmark__calendar', 'landmark__task_watermarks',
+        'landmark__input_identities', 'landmark__contacts', 'landmark__calendar', 'landmark__task_watermarks', 'landmark__silences',
     ]) }}
 {% endmacro %}
 
@@ -12,13 +12,16 @@
     {{ return({
         'landmark__tasks': {'reason': 'declarations, not data'},
         'landmark__task_feeds': {'reason': 'declarations, not data'},
-        'landmark__silences': {'reason': 'a sample has other silences', 'readers': ['landmark__label_windows', 'landmark__outcomes']},
         'landmark__vocabulary': {
             'reason': 'it decides the columns, which must be the same in every world',
             'readers': ['landmark__memberships', 'landmark__facts', 'landmark__features', 'landmark__episode_features'],
         },
         'landmark__feature_catalog': {
             'reason': 'it only describes the columns', 'readers': ['landmark__features', 'landmark__episode_features'],
+        },
+        'landmark__silences': {
+            'reason': 'a sample has other outages, so the real ones are cut at the cut-off',
+            'readers': ['landmark__label_windows', 'landmark__outcomes'],
         },
         'landmark__feed_days': {'reason': 'in a sample, feeds start on other days', 'readers': ['landmark__features']},
         'landmark__usage_outages': {'reason': 'in a sample, feeds are down on other days', 'readers': ['landmark__features']},
@@ -52,7 +55,8 @@
 #}
 {% macro plan_rebuild(node, reader, plan) %}
     {% set exemption = landmark.exempt_models().get(node.name) %}
-    {% if node.name in plan.given or (exemption and reader in exemption.get('readers', [reader])) %}
+    {% set is_given = reader in exemption.get('readers', [reader]) if exemption else node.name in landmark.travelling_inputs() %}
+    {% if is_given or node.name in plan.timeless %}
         {{ return([]) }}
     {% elif exemption or node in plan.state or node.resource_type != 'model' or node.language != 'sql' or not node.depends_on.nodes %}
         {{ return([reader ~ ' reads ' ~ node.name]) }}
@@ -64,7 +68,9 @@
             {# A listed feature model is judged by itself, where a fault quarantines and does not stop the build. #}
             {% do obstacles.extend(found) if not (node.name.startswith('landmark__') and parent.name in plan.own) %}
         {% endfor %}
-        {% set sql = '' if obstacles else landmark.rebuild_statement(node, landmark.travelling_inputs() + plan.statements | list) %}
+        {% set sql = '' if obstacles else render(
+            '{' ~ '% set ref, is_incremental = landmark.graph_ref, landmark.never %' ~ '}' ~ node.raw_code
+        ) %}
         {# State is read without a ref, so only the SQL shows it. #}
         {% for table in plan.state if table.relation_name in sql %}
             {% do obstacles.append(node.name ~ ' reads ' ~ table.name) %}
@@ -86,13 +92,12 @@
 {% endmacro %}
 
 
-{# A node's own SQL, reading the `swapped` models from the scratch tables of a world that `@world@` stands for. #}
-{% macro rebuild_statement(node, swapped) %}
-    {% set code = namespace(sql=render('{' ~ '% set ref, is_incremental = landmark.graph_ref, landmark.never %' ~ '}' ~ node.raw_code)) %}
-    {% for id in node.depends_on.nodes if id in graph.nodes and graph.nodes[id].name in swapped %}
-        {% set name = graph.nodes[id].name %}
-        {% set pattern = modules.re.escape(landmark.graph_ref(name) | string) ~ '(?!\\w)' %}
-        {% set code.sql = modules.re.split(pattern, code.sql) | join(landmark.scratch('@world@_' ~ name) | string) %}
+{# Points `statements` at the scratch tables of a world that `@world@` stands for. #}
+{% macro swap_relations(statements) %}
+    {% for table in landmark.travelling_inputs() + statements | list %}
+        {% set real, swapped = landmark.graph_ref(table) | string, landmark.scratch('@world@_' ~ table) | string %}
+        {% for name, sql in statements.items() if real in sql %}
+            {% do statements.update({name: modules.re.split(modules.re.escape(real) ~ '(?!\\w)', sql) | join(swapped)}) %}
+        {% endfor %}
     {% endfor %}
-    {{ return(code.sql) }}
 {% endmacro %}

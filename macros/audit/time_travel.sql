@@ -5,7 +5,7 @@
 {% macro time_travel(built_in, own, customer_count, cutoff_count) %}
     {% set findings, audited, statements = [], [], {} %}
     {% set plan = {
-        'given': landmark.travelling_inputs() + landmark.as_list(landmark.setting('timeless_tables')),
+        'timeless': landmark.as_list(landmark.setting('timeless_tables')),
         'own': landmark.as_list(landmark.setting('feature_models')), 'state': [], 'statements': statements, 'obstacles': {},
     } %}
     {% for node in graph.nodes.values() if node.resource_type == 'model' and 'landmark_state' in node.tags %}
@@ -21,13 +21,14 @@
             )
         }) if obstacles else audited.append(name) %}
     {% endfor %}
+    {% do landmark.swap_relations(statements) %}
 
     {% set schema = landmark.scratch().without_identifier() %}
     {% do run_query('drop schema if exists ' ~ schema ~ ' cascade') %}
     {% do run_query('create schema ' ~ schema) %}
     {% do landmark.create_sample(customer_count) %}
     {# A product's history, and a user's model, may read other customers, whom the sample lacks. #}
-    {% set built = audited | select('in', ['landmark__spine', 'landmark__features']) | list %}
+    {% set built = audited | select('in', ['landmark__spine', 'landmark__features', 'landmark__label_versions']) | list %}
     {% for name in built %}
         {% do landmark.create_scratch('built_' ~ name, 'select * from ' ~ ref(name)
             ~ ' where customer_id in (select customer_id from ' ~ landmark.scratch('customers') ~ ')') %}
@@ -56,7 +57,9 @@
 
 {% macro compare_worlds(name, is_own, removed, other, other_words, cutoff) %}
     {% set columns = adapter.get_columns_in_relation(removed) %}
-    {% set key = landmark.key_of(name, columns) %}
+    {% set is_label = name == 'landmark__label_versions' %}
+    {% set key = landmark.key_of(name, columns) + (['label_version'] if is_label else []) %}
+    {% set known_from, hindsight = ('label_available_at', 'label_superseded_at') if is_label else ('as_of', 'is_current') %}
     {# A user's columns are judged in their own model, where a leak quarantines and does not stop the build. #}
     {% set supplied = [] if is_own else landmark.feature_models() | map(attribute='features') | sum(start=[]) | map(attribute='name') | list %}
     {% set at = "timestamp '" ~ cutoff.cutoff_at ~ "'" %}
@@ -66,7 +69,7 @@
         {%- for side, relation in [('known', removed), ('other', other)] %}
         {{ side }} as (
             select * from {{ relation }}
-            where as_of <= {{ at }} and customer_id in (select customer_id from {{ landmark.scratch('customers') }})
+            where {{ known_from }} <= {{ at }} and customer_id in (select customer_id from {{ landmark.scratch('customers') }})
         ),
         {%- endfor %}
 
@@ -82,7 +85,7 @@
                 {%- endfor %}
                 known.as_of is null or other.as_of is null as is_lone,
                 concat_ws(', ', cast(null as string)
-                    {%- for column in columns if column.name | lower not in key + supplied + ['is_current'] -%}
+                    {%- for column in columns if column.name | lower not in key + supplied + [hindsight] -%}
                     {%- set ours, theirs = 'known.' ~ adapter.quote(column.name), 'other.' ~ adapter.quote(column.name) %},
                     case
                         when {{ ours }} is distinct from {{ theirs }}
@@ -129,6 +132,9 @@
         'is_passed': row.differing_count == 0,
         'detail': name ~ ': ' ~ row.row_count ~ ' rows agree between ' ~ worlds ~ '.' if row.differing_count == 0 else
             name ~ ' differs ' ~ row.guilty ~ ' for ' ~ row.snapshot ~ ', between ' ~ worlds ~ ' (' ~ row.differing_count
-            ~ ' of ' ~ row.row_count ~ ' rows differ). Read only rows with event_time < as_of and known_from <= as_of < known_until.',
+            ~ ' of ' ~ row.row_count ~ ' rows differ). ' ~ (
+                'Date a label no earlier than its watermark and the arrival of all that it counts.' if is_label else
+                'Read only rows with event_time < as_of and known_from <= as_of < known_until.'
+            ),
     }) }}
 {% endmacro %}

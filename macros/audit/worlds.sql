@@ -20,10 +20,21 @@
     {% endset %}
     {% do landmark.create_scratch('customers', sql) %}
 
+    {# A visitor gets the outcomes of whoever they sign in as, and a return may match a line of any id of that customer. #}
     {% set sql %}
-        select customer_id as visitor_id from {{ customers }}
-        union
-        select visitor_id from {{ identities }} where customer_id in (select customer_id from {{ customers }})
+        with pairs as (
+            select visitor_id, customer_id from {{ identities }}
+            union
+            select visitor_id, customer_id from {{ events }} where visitor_id != customer_id
+        ),
+
+        ids_0 as (select customer_id as id from {{ customers }})
+        {%- for found, known in [('customer_id', 'visitor_id'), ('visitor_id', 'customer_id'), ('visitor_id', 'customer_id')] %},
+        {%- set ids = 'select id from ids_' ~ loop.index0 %}
+        ids_{{ loop.index }} as ({{ ids }} union select {{ found }} from pairs where {{ known }} in ({{ ids }}))
+        {%- endfor %}
+
+        select id as visitor_id from ids_3
     {% endset %}
     {% do landmark.create_scratch('visitors', sql) %}
 
@@ -41,32 +52,34 @@
 {% endmacro %}
 
 
-{# The newest snapshot, then others at random: by turns one that a line or an episode decided, and one on a grid. #}
+{#
+    The newest snapshot, then others at random, by turns: one that a line or an episode decided (kind 1), the end of an
+    outcome window, where a label is due but not yet mature (2), and one on a grid (0).
+#}
 {% macro sample_cutoffs(count) %}
     {% set sql %}
-        with moments as (
-            select
-                spine.as_of,
-                bool_and(tasks.decided != 'grid') as is_decision,
-                bool_or(spine.is_current and tasks.decided = 'grid') as is_current
+        with snapshots as (
+            select spine.as_of, tasks.decided, {{ landmark.label_end('spine.as_of') }} as label_end
             from {{ ref('landmark__spine') }} as spine
             inner join {{ ref('landmark__tasks') }} as tasks on spine.task = tasks.task
             where spine.customer_id in (select customer_id from {{ landmark.scratch('customers') }})
-            group by spine.as_of
         ),
 
-        ranked as (
-            select
-                moments.*,
-                row_number() over (
-                    partition by is_decision
-                    order by case when is_current then as_of end desc nulls last, md5(cast(as_of as string) || cast(now_at as string))
-                ) as place
-            from moments
-            cross join {{ ref('landmark__clock') }} as clock
+        moments as (
+            select as_of, min(kind) as kind, md5(cast(as_of as string) || cast(max(now_at) as string)) as lot
+            from (
+                select as_of, case when decided = 'grid' then 0 else 1 end as kind from snapshots
+                union all
+                select label_end, 2 from snapshots
+            ) as candidates
+            inner join {{ ref('landmark__clock') }} as clock on as_of <= now_at
+            group by as_of
         )
 
-        select cast(as_of as string) as cutoff_at, is_decision from ranked order by place, is_decision limit {{ count }}
+        select cast(as_of as string) as cutoff_at, kind = 1 as is_decision
+        from (select *, row_number() over (order by kind, as_of desc) = 1 as is_newest from moments) as marked
+        order by row_number() over (partition by kind order by is_newest desc, lot), kind
+        limit {{ count }}
     {% endset %}
     {{ return(run_query(sql).rows | list) }}
 {% endmacro %}
@@ -90,8 +103,8 @@
             select
                 *,
                 available_at <= {{ at }} and (
-                    least(event_time, available_at) < {{ at }} or {{ landmark.literal(cutoff.is_decision) }}
-                    or (event_id is not null and min(case when available_at <= {{ at }} then least(event_time, available_at) end)
+                    event_time < {{ at }} or {{ landmark.literal(cutoff.is_decision) }}
+                    or (event_id is not null and min(case when available_at <= {{ at }} then event_time end)
                         over (partition by source_no, event_id) < {{ at }})
                 ) as is_known
             from {{ landmark.scratch('events') }}
@@ -101,6 +114,21 @@
             select * from marked
             where is_known
             qualify row_number() over (partition by customer_id, visitor_id, event_type order by event_time desc) <= 3
+        ),
+
+        -- An outcome for each customer's newest mature window of each task, modelled on the dearest of its type.
+        late_outcomes as (
+            select
+                marked.*, spine.customer_id as late_id,
+                {{ landmark.from_micros(landmark.micros('windows.label_start') ~ ' + 1') }} as late_time
+            from {{ ref('landmark__spine') }} as spine
+            inner join {{ ref('landmark__label_windows') }} as windows on spine.task = windows.task and spine.as_of = windows.as_of
+            inner join {{ ref('landmark__task_feeds') }} as task_feeds on spine.task = task_feeds.task
+            inner join (
+                select * from marked qualify row_number() over (partition by event_type order by value desc nulls last) = 1
+            ) as marked on task_feeds.feed = marked.event_type
+            where windows.matured_at <= {{ at }} and spine.customer_id {{ sampled }}
+            qualify row_number() over (partition by spine.task, spine.customer_id, task_feeds.feed order by spine.as_of desc) = 1
         )
 
         select {{ landmark.replacing(event_columns, {}) }} from marked where is_known
@@ -108,29 +136,25 @@
         {%- set changed = {'value': 'value + 7', 'quantity': 'quantity + 1'} %}
         union all
         select {{ landmark.replacing(event_columns, changed) }} from marked where not is_known
-        {%- for planted in [
-            {'available_at': just_after},
-            {'available_at': just_after, 'event_id': 'null', 'order_id': 'null'},
-            {'available_at': just_after if cutoff.is_decision else at, 'event_time': at, 'event_id': 'null', 'order_id': 'null'},
+        {%- set new = {'available_at': just_after, 'event_id': 'null', 'order_id': 'null'} %}
+        {%- for origin, planted in [
+            ('recent', {'available_at': just_after}),
+            ('recent', new),
+            ('recent', dict(new, event_time=at, available_at=just_after if cutoff.is_decision else at)),
+            ('late_outcomes', dict(new, customer_id='late_id', event_time='late_time', visitor_id='null', item_id='null', episode_id='null')),
         ] %}
         union all
-        select {{ landmark.replacing(event_columns, dict(changed, **planted)) }} from recent
+        select {{ landmark.replacing(event_columns, dict(changed, **planted)) }} from {{ origin }}
         {%- endfor %}
         {%- endif %}
     {% endset %}
 
     {% set attributes %}
-        with theirs as (
-            select * from {{ ref('landmark__input_attributes') }} where customer_id {{ sampled }}
-        )
-
-        select customer_id, attribute, value, valid_from, available_at from theirs where available_at <= {{ at }}
-        {%- if is_altered %}
+        select customer_id, attribute, value, valid_from, available_at from {{ ref('landmark__input_attributes') }}
+        where customer_id {{ sampled }} {% if not is_altered %} and available_at <= {{ at }} {% else %}
         union all
-        select customer_id, attribute, value, valid_from, available_at from theirs where available_at > {{ at }}
-        union all
-        select distinct customer_id, attribute, null, {{ at }}, {{ just_after }} from theirs
-        {%- endif %}
+        select distinct customer_id, attribute, null, {{ at }}, {{ just_after }} from {{ ref('landmark__input_attributes') }}
+        where customer_id {{ sampled }} {% endif %}
     {% endset %}
 
     {% set is_ended = 'case when end_available_at <= ' ~ at %}
@@ -148,7 +172,8 @@
         where visitor_id {{ sampled }} {% if not is_altered %} and available_at <= {{ at }} {% endif %}
         {%- if is_altered %}
         union all
-        select visitor_id, md5(visitor_id), {{ at }}, {{ just_after }} from {{ landmark.scratch('visitors') }}
+        select visitor_id, lead(visitor_id, 1, 'nobody') over (order by visitor_id), {{ at }}, {{ just_after }}
+        from {{ landmark.scratch('visitors') }}
         {%- endif %}
     {% endset %}
 
@@ -157,9 +182,7 @@
         where customer_id {{ sampled }} {% if not is_altered %} and event_time < {{ at }} {% endif %}
     {% endset %}
 
-    {% set clock %}
-        select {{ landmark.add_days('now_at', 1) if is_altered else at }} as now_at from {{ ref('landmark__clock') }}
-    {% endset %}
+    {% set clock = 'select ' ~ (landmark.add_days('now_at', 1) if is_altered else at) ~ ' as now_at from ' ~ ref('landmark__clock') %}
 
     {# The altered world has one more snapshot, at its own clock: past any cut-off, however old a task's newest is. #}
     {% set calendar %}
@@ -181,15 +204,17 @@
         {%- endif %}
     {% endset %}
 
+    {% set silences %}
+        select
+            feed, silent_from, silent_until, known_from,
+            case when closed_at <= {{ at }} then closed_at else {{ just_after if is_altered else landmark.end_of_time() }} end as closed_at
+        from {{ ref('landmark__silences') }} {% if not is_altered %} where known_from <= {{ at }} {% endif %}
+    {% endset %}
+
     {{ return({
-        'landmark__clock': clock,
-        'landmark__calendar': calendar,
-        'landmark__task_watermarks': watermarks,
-        'landmark__input_events': events,
-        'landmark__input_attributes': attributes,
-        'landmark__input_episodes': episodes,
-        'landmark__input_identities': identities,
-        'landmark__contacts': contacts,
+        'landmark__clock': clock, 'landmark__calendar': calendar, 'landmark__task_watermarks': watermarks,
+        'landmark__silences': silences, 'landmark__input_events': events, 'landmark__input_attributes': attributes,
+        'landmark__input_episodes': episodes, 'landmark__input_identities': identities, 'landmark__contacts': contacts,
     }) }}
 {% endmacro %}
 

@@ -1,6 +1,6 @@
 models:
   - name: landmark__time_travel
-    description: Each comparison between a model rebuilt from what was known at a cut-off and the same model with a future.
+    description: Each comparison of the spine, features or labels, rebuilt from what was known at a cut-off, with the same with a future.
   - name: landmark__violations
     description: Up to 100 offending rows for each guard on keys, availability, label maturity and outcome signs.
   - name: landmark__checks

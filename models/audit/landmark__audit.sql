@@ -1,12 +1,12 @@
 {% set standard = [
     (1, 'prediction_unit', ['keys', 'outcome_signs']),
     (2, 'decision_time', ['availability']),
-    (3, 'outcome_link', ['maturity', 'matched_returns']),
+    (3, 'outcome_link', ['maturity', 'label_time_travel', 'matched_returns']),
     (4, 'as_of_features', ['time_travel', 'feature_models']),
     (5, 'no_outcome_signs', ['outcome_signs', 'suspicious_input']),
     (6, 'fold_local_construction', ['temporal_split', 'mature_labels']),
     (7, 'untouched_evaluation', ['untouched_test']),
-    (8, 'leakage_tests', ['time_travel', 'availability', 'feature_models']),
+    (8, 'leakage_tests', ['time_travel', 'label_time_travel', 'availability', 'feature_models']),
 ] %}
 {% set rows = [] %}
 {% for check_no, check_name, sources in standard %}
@@ -58,7 +58,7 @@ select
         min(case when not evidence.is_passed then evidence.detail end),
         nullif(concat_ws(
             ' ',
-            {%- for source_no in [1, 2, 3] %}
+            {%- for source_no in [1, 2, 3, 4] %}
             max(case when standard.source_no = {{ source_no }} then evidence.detail end){{ ',' if not loop.last }}
             {%- endfor %}
         ), ''),

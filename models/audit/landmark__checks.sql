@@ -17,18 +17,35 @@ first_violations as (
     qualify row_number() over (partition by check_name order by as_of nulls first, customer_id, task, problem) = 1
 ),
 
+findings as (
+    select
+        *,
+        case
+            when is_own then 'feature_models'
+            when model = 'landmark__label_versions' then 'label_time_travel'
+            else 'time_travel'
+        end as check_name
+    from {{ ref('landmark__time_travel') }}
+),
+
 journeys as (
     select
+        check_name,
         is_own,
         bool_and(is_passed) as is_passed,
         coalesce(
             min(case when not is_passed then detail end),
-            cast(sum(row_count) as string) || case when is_own then ' rows of your feature models' else ' rows' end
+            cast(sum(row_count) as string)
+            || case check_name
+                when 'feature_models' then ' rows of your feature models'
+                when 'label_time_travel' then ' label versions'
+                else ' rows'
+            end
             || ' were the same when rebuilt at ' || cast(count(distinct cutoff_at) as string)
             || ' cut-offs with all that came later removed, and altered.'
         ) as detail
-    from {{ ref('landmark__time_travel') }}
-    group by is_own
+    from findings
+    group by check_name, is_own
 )
 
 select
@@ -47,7 +64,7 @@ union all
 
 select
     null as task,
-    'time_travel' as check_name,
+    check_name,
     is_passed,
     true as is_fatal,
     detail
@@ -58,7 +75,7 @@ union all
 
 select
     tasks.task,
-    'feature_models' as check_name,
+    journeys.check_name,
     journeys.is_passed,
     false as is_fatal,
     journeys.detail

@@ -1,6 +1,6 @@
 {%- set own = landmark.feature_models() | map(attribute='name') | list %}
 {%- for name in landmark.travelling_inputs() + landmark.exempt_models() | list + [
-    'landmark__spine', 'landmark__features', 'landmark__episode_features',
+    'landmark__spine', 'landmark__features', 'landmark__episode_features', 'landmark__label_windows', 'landmark__label_versions',
 ] %}
 -- depends_on: {{ ref(name) }}
 {%- endfor %}
@@ -10,7 +10,7 @@
 
 {#- Compiling, for docs or a linter, must not write to the warehouse. #}
 {% set findings = landmark.time_travel(
-    ['landmark__spine', 'landmark__features'] + (['landmark__episode_features'] if has_episodes else []),
+    ['landmark__spine', 'landmark__features', 'landmark__label_versions'] + (['landmark__episode_features'] if has_episodes else []),
     own,
     landmark.check_number(landmark.setting('audit_customers'), 'landmark_audit_customers') | int,
     landmark.check_number(landmark.setting('audit_cutoffs'), 'landmark_audit_cutoffs') | int,
