@@ -98,11 +98,14 @@ marked as (
     from spans
 ),
 
+-- Equal spans come in any order, so the frame is a range: all of them join the run that one of them opens.
 runs as (
     select
         *,
         sum(opens_run) over (
-            partition by task, purpose, rule, customer_id order by enters_us, leaves_us rows unbounded preceding
+            partition by task, purpose, rule, customer_id
+            order by enters_us, leaves_us
+            range between unbounded preceding and current row
         ) as run_no
     from marked
 )
