@@ -37,6 +37,8 @@ MODELS = {f"leak_{name}": sql for name, sql in LEAKS.items()} | {
     "honest": joined("avg(cast(value as double)) as usual_line", HONEST),
     "vendor": "select 'c1' as customer_id, 0.9 as churn_score",
     "hindsight": f"select spine.*, churn_score from {SPINE} left join {{{{ ref('vendor') }}}} using (customer_id)",
+    "feed_size": f"select spine.*, (select count(*) from {{{{ ref('landmark__feed_days') }}}}) as feed_size from {SPINE}",
+    "outages": f"select spine.*, (select count(*) from {{{{ ref('landmark__silences') }}}}) as outages from {SPINE}",
 }
 TASKS = {
     "order_28d": {"label": {"event": "purchase", "horizon_days": 28}},
@@ -88,10 +90,26 @@ def test_a_table_without_a_clock_cannot_pass(audited):
     assert "reads vendor, which cannot be taken back in time" in finding(audited, "hindsight").detail
 
 
+@pytest.mark.parametrize(("model", "table"), [("feed_size", "feed_days"), ("outages", "silences")])
+def test_a_table_about_whole_feeds_is_closed_to_feature_models(audited, model, table):
+    assert not finding(audited, model).is_passed
+    assert f"{model} reads landmark__{table}, which cannot" in finding(audited, model).detail
+
+
 def test_an_honest_model_passes_and_feeds_the_features(audited):
     assert finding(audited, "honest").is_passed
     assert finding(audited, "honest").row_count > 100
     assert audited.query("select count(usual_line) as filled from landmark__features").filled[0] > 100
+
+
+def test_the_verdict_on_labels_is_part_of_two_checks(audited):
+    checks = audited.query("from landmark__audit where task = 'built_in_only' order by check_no")
+    assert checks[
+        checks.detail.str.contains(r"[1-9]\d* label versions were the same")
+    ].check_name.tolist() == [
+        "outcome_link",
+        "leakage_tests",
+    ]
 
 
 def test_a_leak_stops_only_the_tasks_that_use_it(audited):
