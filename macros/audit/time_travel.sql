@@ -3,28 +3,32 @@
     Returns one finding for each comparison. `built_in` and `own` are model names: Landmark's and the user's.
 #}
 {% macro time_travel(built_in, own, customer_count, cutoff_count) %}
-    {% set findings, nodes, audited = [], {}, [] %}
-    {% for name in own + built_in %}
-        {% set plan = landmark.plan_rebuild(landmark.graph_node(name), {'nodes': {}, 'unclocked': []}, name in own) %}
-        {% if name in own and plan.unclocked %}
-            {% do findings.append({'model': name, 'is_own': true, 'is_passed': false, 'detail':
-                name ~ ' reads ' ~ plan.unclocked | unique | join(', ') ~ ', which cannot be taken back in time. Pass that data in as '
-                ~ 'events or attributes and read landmark__events or landmark__attributes, or, if it never changes, '
-                ~ 'list it in landmark_timeless_tables.'
-            }) %}
-        {% else %}
-            {% do nodes.update(plan.nodes) %}
-            {% do audited.append(name) %}
-        {% endif %}
+    {% set findings, audited, statements = [], [], {} %}
+    {% set plan = {
+        'timeless': landmark.as_list(landmark.setting('timeless_tables')),
+        'own': landmark.as_list(landmark.setting('feature_models')), 'state': [], 'statements': statements, 'obstacles': {},
+    } %}
+    {% for node in graph.nodes.values() if node.resource_type == 'model' and 'landmark_state' in node.tags %}
+        {% do plan.state.append(node) %}
     {% endfor %}
-    {% set statements = landmark.rebuild_statements(nodes) %}
+    {% for name in own + built_in %}
+        {% set obstacles = landmark.plan_rebuild(landmark.graph_node(name), 'Landmark', plan) %}
+        {% do findings.append({'model': name, 'is_own': name in own, 'is_passed': false, 'detail':
+            name ~ ' cannot be audited: ' ~ obstacles | join(' and ') ~ ', which cannot be taken back in time. ' ~ (
+                'Pass that data in as events or attributes and read landmark__events or landmark__attributes, or, if it never '
+                ~ 'changes, list it in landmark_timeless_tables.' if name in own else
+                'Derive it in SQL from the inputs, or exempt it for that reader, with a reason, in macros/audit/rebuild.sql.'
+            )
+        }) if obstacles else audited.append(name) %}
+    {% endfor %}
+    {% do landmark.swap_relations(statements) %}
 
     {% set schema = landmark.scratch().without_identifier() %}
     {% do run_query('drop schema if exists ' ~ schema ~ ' cascade') %}
     {% do run_query('create schema ' ~ schema) %}
     {% do landmark.create_sample(customer_count) %}
     {# A product's history, and a user's model, may read other customers, whom the sample lacks. #}
-    {% set built = audited | select('in', ['landmark__spine', 'landmark__features']) | list %}
+    {% set built = audited | select('in', ['landmark__spine', 'landmark__features', 'landmark__label_versions']) | list %}
     {% for name in built %}
         {% do landmark.create_scratch('built_' ~ name, 'select * from ' ~ ref(name)
             ~ ' where customer_id in (select customer_id from ' ~ landmark.scratch('customers') ~ ')') %}
@@ -53,7 +57,9 @@
 
 {% macro compare_worlds(name, is_own, removed, other, other_words, cutoff) %}
     {% set columns = adapter.get_columns_in_relation(removed) %}
-    {% set key = landmark.key_of(name, columns) %}
+    {% set is_label = name == 'landmark__label_versions' %}
+    {% set key = landmark.key_of(name, columns) + (['label_version'] if is_label else []) %}
+    {% set known_from, hindsight = ('label_available_at', 'label_superseded_at') if is_label else ('as_of', 'is_current') %}
     {# A user's columns are judged in their own model, where a leak quarantines and does not stop the build. #}
     {% set supplied = [] if is_own else landmark.feature_models() | map(attribute='features') | sum(start=[]) | map(attribute='name') | list %}
     {% set at = "timestamp '" ~ cutoff.cutoff_at ~ "'" %}
@@ -63,7 +69,7 @@
         {%- for side, relation in [('known', removed), ('other', other)] %}
         {{ side }} as (
             select * from {{ relation }}
-            where as_of <= {{ at }} and customer_id in (select customer_id from {{ landmark.scratch('customers') }})
+            where {{ known_from }} <= {{ at }} and customer_id in (select customer_id from {{ landmark.scratch('customers') }})
         ),
         {%- endfor %}
 
@@ -79,7 +85,7 @@
                 {%- endfor %}
                 known.as_of is null or other.as_of is null as is_lone,
                 concat_ws(', ', cast(null as string)
-                    {%- for column in columns if column.name | lower not in key + supplied + ['is_current'] -%}
+                    {%- for column in columns if column.name | lower not in key + supplied + [hindsight] -%}
                     {%- set ours, theirs = 'known.' ~ adapter.quote(column.name), 'other.' ~ adapter.quote(column.name) %},
                     case
                         when {{ ours }} is distinct from {{ theirs }}
@@ -126,6 +132,9 @@
         'is_passed': row.differing_count == 0,
         'detail': name ~ ': ' ~ row.row_count ~ ' rows agree between ' ~ worlds ~ '.' if row.differing_count == 0 else
             name ~ ' differs ' ~ row.guilty ~ ' for ' ~ row.snapshot ~ ', between ' ~ worlds ~ ' (' ~ row.differing_count
-            ~ ' of ' ~ row.row_count ~ ' rows differ). Read only rows with event_time < as_of and known_from <= as_of < known_until.',
+            ~ ' of ' ~ row.row_count ~ ' rows differ). ' ~ (
+                'Date a label no earlier than its watermark and the arrival of all that it counts.' if is_label else
+                'Read only rows with event_time < as_of and known_from <= as_of < known_until.'
+            ),
     }) }}
 {% endmacro %}
