@@ -23,7 +23,8 @@
     {% endfor %}
     {% do landmark.swap_relations(statements) %}
 
-    {% set schema = landmark.scratch().without_identifier() %}
+    {# DuckDB finds a database's name ambiguous here if a schema shares it, so the default one goes unnamed. #}
+    {% set schema = landmark.scratch().without_identifier().include(database=landmark.scratch().database != target.database) %}
     {% do run_query('drop schema if exists ' ~ schema ~ ' cascade') %}
     {% do run_query('create schema ' ~ schema) %}
     {% do landmark.create_sample(customer_count) %}

@@ -14,7 +14,7 @@
     own,
     landmark.check_number(landmark.setting('audit_customers'), 'landmark_audit_customers') | int,
     landmark.check_number(landmark.setting('audit_cutoffs'), 'landmark_audit_cutoffs') | int,
-) if execute and flags.WHICH in ['build', 'run', 'retry'] else [] %}
+) if execute and flags.WHICH in ['build', 'run', 'retry'] and not landmark.is_trial() else [] %}
 
 {{ landmark.inline_rows({
     'model': 'string',
