@@ -1,0 +1,59 @@
+"""The user's own SQL over a source: which columns it sees, whether it can run, and what types it gives."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from landmark.engines.files import Family, Files, QueryError
+from landmark.errors import Refusal
+from landmark.plan.inputs import Kind, Source, sql_type
+from landmark.plan.sources.columns import Column
+
+
+def visible_columns(found: Sequence[Column], used: Iterable[Column]) -> list[Column]:
+    """An entry for each name that the SQL may use, as its `alias`: a column's own, and that in snake case.
+
+    Text that is `used` as a time or a number is seen as one, and has that `kind`. Other entries have none.
+    """
+    kinds: dict[str, Kind] = {
+        column.name: "time" if column.kind == "time" else "double"
+        for column in used
+        if column.family == "text"
+        and column.kind in ("time", "number", "double")
+        and not column.is_expression
+    }
+    taken = {column.name.lower() for column in found}
+    visible = []
+    for column in found:
+        names = [column.name] if column.alias in taken else [column.name, column.alias]
+        taken.add(column.alias)
+        visible += [replace(column, alias=name, kind=kinds.get(column.name)) for name in names]
+    return visible
+
+
+def describe_expressions(
+    engine: Files, source: Source, reader: str, visible: Sequence[Column], mapped: Mapping[str, Column]
+) -> dict[str, Column]:
+    """`mapped`, with the family of each expression. SQL that the engine rejects is refused, `where` included."""
+    # Only types matter here, so a typed NULL stands in for each converted column.
+    columns = ", ".join(
+        (f"cast(null as {sql_type(column.kind)})" if column.kind else f"source_table.{column.sql}")
+        + f" as {engine.quote(column.alias)}"
+        for column in visible
+    )
+    named = f"(select {columns} from {reader} as source_table) as named"
+
+    def family_of(name: str, sql: str) -> Family:
+        try:
+            return engine.describe(f"select ({sql}) as described from {named}")[0][1]
+        except QueryError as error:
+            raise Refusal(
+                f"{source.place}: the SQL of `{name}` cannot run. Correct it, and list under `numbers` any text "
+                f"column that it uses as a number. The engine says: {error}"
+            ) from None
+
+    if source.where:
+        family_of("where", source.where)
+    return {
+        name: replace(column, family=family_of(name, column.sql)) if column.is_expression else column
+        for name, column in mapped.items()
+    }

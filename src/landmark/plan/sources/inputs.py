@@ -1,0 +1,102 @@
+"""The plan of one input: its sources, and the columns that their rows have in common."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from landmark.engines.files import Files
+from landmark.plan.base import moment_text
+from landmark.plan.inputs import CONTRACTS, Contract, Kind, Source
+from landmark.plan.sources.columns import Column, require_column
+from landmark.plan.sources.numbers import MISSING_WORDS, NEGATIVE_PATTERN, ORNAMENT_PATTERN, number_pattern
+from landmark.plan.sources.source import SourcePlan, plan_source
+
+
+@dataclass(frozen=True)
+class InputPlan:
+    """`kinds` holds the columns of the input's typed rows, in order."""
+
+    input: str
+    kinds: dict[str, Kind]
+    sources: list[SourcePlan]
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "InputPlan":
+        """The plan that an earlier model stored with `to_dict`."""
+        return TypeAdapter(cls).validate_python(stored)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The plan in JSON's types, with everything that the typing macros loop over. The order of keys counts."""
+        return {
+            "input": self.input,
+            "kinds": self.kinds,
+            "sources": list(map(self._source_dict, self.sources)),
+        }
+
+    def _source_dict(self, source: SourcePlan) -> dict[str, Any]:
+        contract, separator = source.contract, source.decimal_separator or "."
+        return asdict(source) | {
+            "contract": asdict(contract) | {"required": list(contract.required)},
+            "backfilled_until": moment_text(source.backfilled_until),
+            "checked": {name: asdict(column) for name, column in source.checked.items()},
+            "output_columns": [name for name in contract.columns if contract.is_wide or name in self.kinds],
+            "output_fields": {name: asdict(column) for name, column in self._output_fields(source).items()},
+            "missing_words": list(MISSING_WORDS),
+            "numerals": {
+                "pattern": number_pattern(separator),
+                "group_mark": "," if separator == "." else ".",
+                "negative": NEGATIVE_PATTERN,
+                "ornaments": ORNAMENT_PATTERN,
+            },
+        }
+
+    def _output_fields(self, source: SourcePlan) -> dict[str, Column]:
+        """Every source of episodes gives the fields of them all, with NULL for those that it lacks."""
+        if source.contract.is_wide:
+            return source.fields
+        return {
+            name: replace(source.fields.get(name, Column("null", "other")), kind=kind)
+            for name, kind in self.kinds.items()
+            if name not in source.contract.columns
+        }
+
+
+def plan_input(
+    engine: Files,
+    input: str,
+    sources: Sequence[Source],
+    relations: Mapping[int, str | None],
+    named_columns: Mapping[str, Kind] | None = None,
+) -> InputPlan:
+    """Open an input's sources and settle how each is read, or raise a `Refusal` for the first that cannot be.
+
+    `relations` gives the SQL name of each source that is no file, by the source's number. An ephemeral model has
+    None. `named_columns` are the further columns that tasks and features name; they count for events only.
+    """
+    standard = CONTRACTS[input]
+    contract = standard.with_columns(named_columns or {}) if input == "events" else standard
+    plans = [plan_source(engine, source, contract, relations.get(source.number)) for source in sources]
+    if not plans:
+        return InputPlan(input, dict(contract.columns), [])
+
+    for name in contract.columns:
+        if name not in standard.columns and not any(name in plan.mapped for plan in plans):
+            advice = "A task or feature names it; correct it there, or map it under `columns`."
+            require_column(plans[0].found, name, plans[0].place, advice)
+    return InputPlan(input, _output_kinds(input, contract, plans), plans)
+
+
+def _output_kinds(input: str, contract: Contract, plans: Sequence[SourcePlan]) -> dict[str, Kind]:
+    if input == "events":
+        # An empty column costs as much to store as a full one, and events are many.
+        kept = {"customer_id", "available_at"}.union(*(plan.mapped for plan in plans))
+        return {name: kind for name, kind in contract.columns.items() if name in kept}
+    kinds = dict(contract.columns)
+    if input == "episodes":
+        for plan in plans:
+            for name, field in plan.fields.items():
+                # A field is a number only if it is one in every source that has it.
+                kinds[name] = "double" if field.kind == kinds.get(name, "double") == "double" else "text"
+    return kinds

@@ -1,0 +1,115 @@
+"""The plan of one source: how to read it, and what each of its columns becomes."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from landmark.engines.files import Files, QueryError, Reader
+from landmark.errors import Refusal
+from landmark.plan.inputs import Contract, Source
+from landmark.plan.sources.columns import Column, describe_columns, name_key
+from landmark.plan.sources.expressions import describe_expressions, visible_columns
+from landmark.plan.sources.files import open_files
+from landmark.plan.sources.mapping import choose_contract, map_columns, map_fields, map_numbers
+from landmark.plan.sources.notation import settle_notation
+from landmark.plan.sources.times import TimePatterns, time_patterns
+
+
+@dataclass(frozen=True)
+class SourcePlan:
+    """Everything that typing a source's rows depends on.
+
+    `reader` can follow `from` once the `setup` statements have run. `found` are its columns, and `mapped` says
+    which fills each column of the `contract`. `fields` and `numbers` are by alias. `visible` is what the source's
+    own SQL sees, and is empty if it has none. `decimal_separator`, `time_format` and `time_patterns` are None where
+    nothing is declared and no value calls for one.
+    """
+
+    input: str
+    number: int
+    label: str
+    place: str
+    reader: str
+    setup: list[str]
+    delimiter: str | None
+    contract: Contract
+    found: list[Column]
+    mapped: dict[str, Column]
+    fields: dict[str, Column]
+    numbers: dict[str, Column]
+    visible: list[Column]
+    where: str | None
+    decimal_separator: str | None
+    time_format: str | None
+    time_patterns: TimePatterns | None
+    timezone: str
+    backfilled_until: datetime | None
+
+    @property
+    def checked(self) -> dict[str, Column]:
+        """The columns whose faults leave a row out: the contract's, and the numbers that its SQL depends on."""
+        return self.mapped | {
+            f"number_{number}": each for number, each in enumerate(self.numbers.values(), 1)
+        }
+
+
+def plan_source(engine: Files, source: Source, contract: Contract, relation: str | None) -> SourcePlan:
+    """`relation` is the SQL name of a source that is no file."""
+    try:
+        return _plan(engine, source, contract, *_open(engine, source, contract, relation))
+    except QueryError as error:
+        advice = "" if source.is_file else " If dbt builds it, build it first."
+        raise Refusal(f"{source.place} cannot be read.{advice} {error}") from None
+
+
+def _open(
+    engine: Files, source: Source, contract: Contract, relation: str | None
+) -> tuple[Reader, str | None]:
+    if source.is_file:
+        declared = [origin for origin in source.columns.values() if isinstance(origin, str)]
+        names = [*contract.columns, *declared, *source.numbers, *(source.listed_fields or [])]
+        return open_files(engine, source, set(map(name_key, names)) - {""})
+    if relation is None:
+        raise Refusal(f"{source.place} is an ephemeral model, whose columns cannot be read. Make it a view.")
+    return Reader(relation), None
+
+
+def _plan(
+    engine: Files, source: Source, contract: Contract, reader: Reader, delimiter: str | None
+) -> SourcePlan:
+    found = describe_columns(engine, reader.sql)
+    contract = choose_contract(source, found, contract)
+    mapped = map_columns(engine, source, found, contract)
+    fields = map_fields(source, found, contract, mapped)
+    numbers = map_numbers(source, found)
+    used = [*mapped.values(), *numbers.values()]
+
+    visible = []
+    if source.where or any(column.is_expression for column in used):
+        visible = visible_columns(found, used)
+        mapped = describe_expressions(engine, source, reader.sql, visible, mapped)
+    notation = settle_notation(engine, source, reader.sql, delimiter, used, fields)
+    parses_times = any(
+        each.kind == "time" and each.family not in ("time", "instant") for each in mapped.values()
+    )
+
+    return SourcePlan(
+        input=source.input,
+        number=source.number,
+        label=source.label,
+        place=source.place,
+        reader=reader.sql,
+        setup=list(reader.setup),
+        delimiter=delimiter,
+        contract=contract,
+        found=found,
+        mapped=mapped,
+        fields=notation.fields,
+        numbers=numbers,
+        visible=visible,
+        where=source.where,
+        decimal_separator=notation.decimal_separator,
+        time_format=notation.time_format,
+        time_patterns=time_patterns(engine, notation.time_format, source.place) if parses_times else None,
+        timezone=source.timezone,
+        backfilled_until=source.backfill_end,
+    )
