@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 import pandas as pd
 import pyarrow as pa
 
+from landmark.plan.names import named_event_types
 from landmark.plan.profile import read_profile, rows_of, usable
+from landmark.plan.settings import Settings
 from landmark.plan.sources import InputPlan, SourcePlan
 
 # Rules that leave a row out through no fault of the data. Such rows stop a build only if no others are left.
@@ -42,15 +44,8 @@ class Verdict:
     left_out: list[str] = field(default_factory=list)
 
 
-def judge_inputs(
-    plans: Sequence[InputPlan],
-    profile: pd.DataFrame | pa.Table,
-    *,
-    max_excluded_share: float,
-    max_event_types: int,
-    named_event_types: Mapping[str, str],
-) -> Verdict:
-    """`named_event_types` holds each type that a task or feature names, with the place where it does."""
+def judge_inputs(plans: Sequence[InputPlan], profile: pd.DataFrame | pa.Table, settings: Settings) -> Verdict:
+    """Judge each source by the rows that it would lose and by when they arrived, and then the event types."""
     profile = read_profile(profile)
     sources = [source for plan in plans for source in plan.sources]
     verdict = Verdict()
@@ -61,7 +56,7 @@ def judge_inputs(
     for source in sources:
         rows = rows_of(profile, source)
         if not rows.empty:
-            _judge_exclusions(verdict, source, rows, max_excluded_share)
+            _judge_exclusions(verdict, source, rows, settings.max_excluded_share)
         elif source.input == "events":
             remedy = (
                 " that pass its `where`. Correct the filter."
@@ -73,7 +68,9 @@ def judge_inputs(
             _judge_backfill(verdict, source, usable(rows))
     # A type may be absent only because its source cannot be used.
     if not verdict.problems:
-        verdict.problems += _event_type_problems(profile, max_event_types, named_event_types)
+        verdict.problems += _event_type_problems(
+            profile, settings.max_event_types, named_event_types(settings)
+        )
     return verdict
 
 

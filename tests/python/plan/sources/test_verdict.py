@@ -7,6 +7,7 @@ from plan.sources.profiles import DAY, counted, profile_of
 
 from landmark.engines.duckdb.files import DuckDBFiles
 from landmark.plan.profile import summarize_inputs
+from landmark.plan.settings import Settings
 from landmark.plan.verdict import Verdict, judge_inputs
 
 OLD = date(2022, 3, 1)
@@ -22,11 +23,11 @@ def changed(events, **changes):
     return replace(events, sources=[replace(events.sources[0], **changes)])
 
 
-def judge(events, *rows, share=0.02, types=200, named=None):
+def judge(events, *rows, **vars):
     """The verdict, which must be the same for an Arrow table and a DataFrame."""
-    limits = {"max_excluded_share": share, "max_event_types": types, "named_event_types": named or {}}
-    verdict = judge_inputs([events], profile_of(*rows), **limits)
-    assert judge_inputs([events], profile_of(*rows).to_pandas(), **limits) == verdict
+    settings = Settings.declared(vars)
+    verdict = judge_inputs([events], profile_of(*rows), settings)
+    assert judge_inputs([events], profile_of(*rows).to_pandas(), settings) == verdict
     return verdict
 
 
@@ -42,7 +43,7 @@ def test_events_must_be_set_and_have_rows(events):
 def test_many_faults_stop_the_build_with_an_example_and_a_remedy(events):
     faults = counted(11, "not_finite", "value is not a finite number", example_row="value=free")
     assert judge(
-        events, counted(101), faults, counted(1200, "no_customer", "no customer_id"), share=0
+        events, counted(101), faults, counted(1200, "no_customer", "no customer_id"), max_excluded_share=0
     ).problems == [
         "landmark_events 'orders' cannot be used: it would lose 1,211 of 1,312 rows (1,200 no customer_id; "
         "11 value is not a finite number). For example: value=free. Correct the values, or set `decimal_separator` "
@@ -118,11 +119,11 @@ def test_other_late_rows_are_no_backfill(events, rows):
 
 def test_event_types_must_be_few_and_hold_those_that_are_named(events):
     rows = [counted(1, row_type="sale"), counted(5, row_type="view"), counted(1, "negative")]
-    (problem,) = judge(events, *rows, named={"view": "x", "purchase": "landmark_tasks.weekly"}).problems
-    assert problem.startswith("landmark_tasks.weekly names the event type 'purchase'")
+    (problem,) = judge(events, *rows).problems
+    assert problem.startswith("landmark_tasks.purchase_7d names the event type 'purchase'")
     assert "It has: view, sale." in problem
-    assert judge(events, *rows, types=2).problems == []
-    assert "has 2 event types, and the limit is 1" in judge(events, *rows, types=1).problems[0]
+    assert judge(events, *rows, counted(1), max_event_types=3).problems == []
+    assert "has 2 event types, and the limit is 1" in judge(events, *rows, max_event_types=1).problems[0]
 
 
 def test_the_summary_counts_what_had_arrived(events):
