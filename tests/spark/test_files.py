@@ -1,16 +1,21 @@
 """Files opened on Spark, without dbt: each gives the cells that it gives on DuckDB, or is refused by name."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 import duckdb
 import pytest
 from inputs.test_file_forms import CLEAN, FORMS, HEADER, csv, save, times, with_header
 from plan.sources.planning import cells, plan, plan_file
+from plan.sources.profiles import TYPED_EVENTS, counted, profile_of
 
 from landmark.engines.duckdb.files import DuckDBFiles
 from landmark.engines.spark.files import SparkFiles
 from landmark.errors import Refusal
+from landmark.plan.findings import describe_inputs
+from landmark.plan.verdict import Verdict
 from landmark.spark.session import open_session
+from landmark.spark.warehouse import SparkWarehouse
+from landmark.warehouse import Warehouse
 
 READABLE = {
     name: FORMS[name]
@@ -125,3 +130,15 @@ def test_what_spark_cannot_read_is_refused_by_name(engine, folder, name):
 def test_a_missing_file_is_named(engine, folder):
     with pytest.raises(Refusal, match="there is no such file"):
         plan(engine, "events", str(folder / "none.parquet"))
+
+
+def test_the_check_describes_events_as_it_does_on_duckdb(session):
+    profile = profile_of(counted(1, day=date(2024, 1, 1)), counted(1, day=date(2024, 4, 9)))
+
+    def printed(warehouse):
+        return describe_inputs([], profile, datetime(2024, 4, 10), Verdict(), [], warehouse)
+
+    on_spark = printed(SparkWarehouse(session, {"events": TYPED_EVENTS}))
+    assert "601.5 h" in on_spark
+    with duckdb.connect() as connection:
+        assert on_spark == printed(Warehouse(connection, {"events": TYPED_EVENTS}))
