@@ -1,0 +1,80 @@
+"""The part of the plan that also depends on what the data has, as JSON for the SQL models to loop over."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from landmark.plan import versions
+from landmark.plan.catalog import catalog
+from landmark.plan.columns import Aggregated, Feature
+from landmark.plan.customer_features import Term, customer_features, telemetry_features
+from landmark.plan.episode_features import LINE_HISTORIES, episode_features, line_features
+from landmark.plan.grids import micros
+from landmark.plan.ledger import Stream, ledger_plan
+from landmark.plan.settings import Settings
+from landmark.plan.supplied import Column, FeatureModel
+
+# A week at least, so that a weekend or a nightly load is no outage.
+_SHORTEST_OUTAGE_WINDOW_DAYS = 7
+
+
+def feature_plan(
+    settings: Settings,
+    vocabulary: Iterable[Term],
+    episode_columns: Iterable[Column] = (),
+    feature_models: Sequence[FeatureModel] = (),
+) -> dict[str, Any]:
+    """`episode_columns` are all those of `landmark__input_episodes`."""
+    of_customers = customer_features(settings, vocabulary)
+    of_lines = line_features(settings)
+    of_episodes = episode_features(settings, episode_columns, of_customers + of_lines)
+    telemetry = telemetry_features(of_customers)
+    ledger = ledger_plan(of_customers)
+    pause_us = micros(settings.session_minutes / 1440)
+    checksums = [model.checksum for model in feature_models]
+    plan = {
+        "features": _dicts(of_customers),
+        "feature_version": versions.feature_version(settings, of_customers, checksums),
+        "streams": ledger.streams,
+        "totals": ledger.totals,
+        "formulas": ledger.formulas,
+        "has_keys": ledger.has_keys,
+        "pause_us": pause_us,
+        "stream_types": [row for stream in ledger.streams for row in _stream_types(stream, pause_us)],
+        "telemetry": _dicts(telemetry),
+        "outage_windows": [row for feature in telemetry for row in _outage_windows(feature)],
+        "line_features": _dicts(of_lines),
+        "line_histories": {history.level: history.entity for history in LINE_HISTORIES},
+        "episode_features": _dicts(of_episodes),
+        "feature_models": [
+            {
+                "name": model.name,
+                "key": model.key,
+                "is_per_episode": model.is_per_episode,
+                "features": _dicts(model.features),
+            }
+            for model in feature_models
+        ],
+        "catalog": catalog(settings, of_customers, of_lines, of_episodes, feature_models),
+    }
+    return to_jsonable_python(plan)
+
+
+def _dicts(features: Iterable[Feature]) -> list[dict[str, Any]]:
+    return [feature.as_dict() for feature in features]
+
+
+def _stream_types(stream: Stream, pause_us: int) -> list[dict[str, Any]]:
+    """A stream needs no event older than its longest window, plus the pause that tells if a session opens."""
+    reach_us = micros(stream.days) + pause_us if stream.days else None
+    return [
+        {"stream_no": stream.stream_no, "unit": stream.unit, "event_type": each, "reach_us": reach_us}
+        for each in stream.events
+    ]
+
+
+def _outage_windows(feature: Aggregated) -> list[dict[str, Any]]:
+    days = max(math.ceil(feature.days or 0), _SHORTEST_OUTAGE_WINDOW_DAYS)
+    return [{"feature": feature.name, "feed": each, "window_days": days} for each in feature.selection.events]
