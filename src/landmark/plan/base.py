@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, Self
 
-import pytz  # type: ignore[import-untyped]
+import pytz  # type: ignore[import-untyped, unused-ignore]
 from pydantic import (
     BaseModel,
     BeforeValidator,

@@ -6,7 +6,7 @@ from datetime import date
 from importlib.resources import files
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-import yaml
+import yaml  # type: ignore[import-untyped, unused-ignore]
 from pydantic import PrivateAttr, field_validator
 
 from landmark.errors import Refusal
