@@ -2,10 +2,10 @@
 {% macro landmark_audit(model, customers=100000, cutoffs=4) %}
     {% if not load_relation(ref('landmark__label_windows')) %}
         {% do landmark.fail('the audit compares with a build. Run `dbt build` first.') %}
+    {% elif [customers, cutoffs] | reject('integer') | list or [customers, cutoffs] | min < 1 %}
+        {% do landmark.fail('customers and cutoffs are counts. Give whole numbers above 0.') %}
     {% endif %}
-    {% set findings = landmark.time_travel(
-        [], [model], landmark.check_number(customers, 'customers') | int, landmark.check_number(cutoffs, 'cutoffs') | int
-    ) %}
+    {% set findings = landmark.time_travel([], [model], customers, cutoffs) %}
     {% set leaks = findings | rejectattr('is_passed') | map(attribute='detail') | list %}
     {% if leaks %}
         {% do landmark.fail(model ~ ' failed the audit.\n' ~ leaks | join('\n')) %}

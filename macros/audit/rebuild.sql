@@ -12,12 +12,13 @@
     {{ return({
         'landmark__tasks': {'reason': 'declarations, not data'},
         'landmark__task_feeds': {'reason': 'declarations, not data'},
-        'landmark__vocabulary': {
+        'landmark__population_rules': {'reason': 'declarations, not data'},
+        'landmark__plan': {'reason': 'declarations, not data'},
+        'landmark__spine_size': {'reason': 'it only stops a spine that is too large', 'readers': ['landmark__spine']},
+        'landmark__vocabulary': {'reason': 'it only names the event types that a rule may match', 'readers': ['landmark__memberships']},
+        'landmark__feature_plan': {
             'reason': 'it decides the columns, which must be the same in every world',
-            'readers': ['landmark__memberships', 'landmark__facts', 'landmark__features', 'landmark__episode_features'],
-        },
-        'landmark__feature_catalog': {
-            'reason': 'it only describes the columns', 'readers': ['landmark__features', 'landmark__episode_features'],
+            'readers': ['landmark__facts', 'landmark__features', 'landmark__episode_features'],
         },
         'landmark__silences': {
             'reason': 'a sample has other outages, so the real ones are cut at the cut-off',

@@ -5,8 +5,8 @@
 {% macro time_travel(built_in, own, customer_count, cutoff_count) %}
     {% set findings, audited, statements = [], [], {} %}
     {% set plan = {
-        'timeless': landmark.as_list(landmark.setting('timeless_tables')),
-        'own': landmark.as_list(landmark.setting('feature_models')), 'state': [], 'statements': statements, 'obstacles': {},
+        'timeless': landmark.listed('timeless_tables'),
+        'own': landmark.listed('feature_models'), 'state': [], 'statements': statements, 'obstacles': {},
     } %}
     {% for node in graph.nodes.values() if node.resource_type == 'model' and 'landmark_state' in node.tags %}
         {% do plan.state.append(node) %}
@@ -59,10 +59,14 @@
 {% macro compare_worlds(name, is_own, removed, other, other_words, cutoff) %}
     {% set columns = adapter.get_columns_in_relation(removed) %}
     {% set is_label = name == 'landmark__label_versions' %}
-    {% set key = landmark.key_of(name, columns) + (['label_version'] if is_label else []) %}
+    {% set names = columns | map(attribute='name') | map('lower') | list %}
+    {% set key = ['task', 'customer_id', 'episode_id', 'as_of'] | select('in', names) | list + (['label_version'] if is_label else []) %}
+    {% if 'customer_id' not in key or 'as_of' not in key %}
+        {% do landmark.fail('the feature model ' ~ name ~ ' needs the columns customer_id and as_of. Select them from landmark__spine.') %}
+    {% endif %}
     {% set known_from, hindsight = ('label_available_at', 'label_superseded_at') if is_label else ('as_of', 'is_current') %}
     {# A user's columns are judged in their own model, where a leak quarantines and does not stop the build. #}
-    {% set supplied = [] if is_own else landmark.feature_models() | map(attribute='features') | sum(start=[]) | map(attribute='name') | list %}
+    {% set supplied = [] if is_own else landmark.feature_plan().feature_models | map(attribute='features') | sum(start=[]) | map(attribute='name') | list %}
     {% set at = "timestamp '" ~ cutoff.cutoff_at ~ "'" %}
 
     {% set sql %}

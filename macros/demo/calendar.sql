@@ -4,13 +4,7 @@
 {% endmacro %}
 
 
-{# The demo's default `landmark_now`: 130 weeks after the opening. #}
-{% macro demo_now() %}
-    {{ return('2025-06-02 06:00:00') }}
-{% endmacro %}
-
-
-{# The simulation runs 11 weeks past that, so that builds can step forward. #}
+{# The simulation runs 11 weeks past the demo's `landmark_now`, so that builds can step forward. #}
 {% macro demo_weeks() %}
     {{ return(141) }}
 {% endmacro %}

@@ -6,7 +6,7 @@
     snapshots  entity_id, as_of_us; unique.
     totals     {name, streams, stat, days}. count, valued, sum and squares add up over `days` (none: all time);
                latest and earliest give an event's age in days; known only brings its streams into known_us.
-    period     see `landmark.period()`.
+    period     {step_us, is_regular}: the longest step that has every snapshot on a boundary.
     has_keys   false if no fact has a distinct_key, which saves a pass.
 #}
 {% macro ledger(facts, snapshots, totals, period, has_keys=true) %}

@@ -8,7 +8,7 @@
         {% set untabbed = dict(column, sql='replace(' ~ column.sql ~ ", chr(9), ' ')") if column.family == 'text' else column %}
         {{ return('lower(' ~ landmark.read_text(untabbed) ~ ')') }}
     {% elif column.kind == 'id' and column.family == 'text' %}
-        {{ return(landmark.read_id(column)) }}
+        {{ return(landmark.read_id(column, source)) }}
     {% endif %}
     {{ return(landmark.read_text(column)) }}
 {% endmacro %}
@@ -39,36 +39,30 @@
 
 
 {# Trimmed text, or NULL where an export wrote its word for "nothing". #}
-{% macro present_text(column) -%}
+{% macro present_text(column, source) -%}
     {%- set text = landmark.trimmed(column.sql) -%}
-    case when {{ text }} not in ('', '-', 'NULL', 'null', 'None', 'NA', 'N/A', 'n/a', '#N/A', 'NaT'{{ ", 'NaN', 'nan'" if column.kind == 'id' }}) then {{ text }} end
+    case when {{ text }} not in ({{ landmark.literals(source.missing_words + (['NaN', 'nan'] if column.kind == 'id' else [])) }}) then {{ text }} end
 {%- endmacro %}
 
 
 {# 12345.0 is 12345, but 12.000 may be twelve thousand, and so stays as it is. #}
-{% macro read_id(column) -%}
+{% macro read_id(column, source) -%}
     case
         when ({{ column.sql }} like '%.0%' or {{ column.sql }} like '%,0%') and {{ landmark.text_matches(landmark.trimmed(column.sql), '^[0-9]+[.,](0|00|0000+)$') }}
             then {{ landmark.text_replace(landmark.trimmed(column.sql), '[.,]0+$', '') }}
-        else {{ landmark.present_text(column) }}
+        else {{ landmark.present_text(column, source) }}
     end
 {%- endmacro %}
 
 
-{# Drops currency signs and spaces, and turns (12.50), 12.50- and a typographic minus into -12.50. #}
-{% macro bare_number(text) %}
-    {% set signed = landmark.text_replace(text, '^(?:[(](.+)[)]|(.+)-|\u2212(.+))$', '-\\1\\2\\3') %}
-    {{ return(landmark.text_replace(signed, "[$\u20ac\u00a3\u00a5\u20b9 \u00a0\u202f'\u2019]", '')) }}
-{% endmacro %}
-
-
+{# Currency signs and spaces are dropped, and (12.50), 12.50- and a typographic minus are -12.50. #}
 {% macro read_number(column, source) -%}
-    {%- set type = landmark.input_type(column.kind) -%}
+    {%- set type, numerals = source.sql_types[column.kind], source.numerals -%}
     {%- if column.family == 'text' -%}
-        {%- set separator = source.decimal_separator or '.' -%}
-        {%- set text = landmark.bare_number(landmark.present_text(column)) -%}
-        case when {{ landmark.text_matches(text, landmark.number_pattern(separator)) }}
-            then try_cast(replace(replace({{ text }}, '{{ ',' if separator == '.' else '.' }}', ''), ',', '.') as {{ type }})
+        {%- set signed = landmark.text_replace(landmark.present_text(column, source), numerals.negative, '-\\1\\2\\3') -%}
+        {%- set text = landmark.text_replace(signed, numerals.ornaments, '') -%}
+        case when {{ landmark.text_matches(text, numerals.pattern) }}
+            then try_cast(replace(replace({{ text }}, '{{ numerals.group_mark }}', ''), ',', '.') as {{ type }})
         end
     {%- elif column.family == 'fraction' and type == 'double' -%}
         case when abs(cast({{ column.sql }} as double)) < 1e300 then cast({{ column.sql }} as double) end
@@ -95,84 +89,29 @@
         {%- set micros = 'try_cast(' ~ column.sql ~ ' as double) * ' ~ units[source.time_format] -%}
         case when {{ micros }} between 1e14 and 1e16 then {{ landmark.from_micros(micros) }} end
     {%- else -%}
-        {{ landmark.parse_time(landmark.read_text(column), source.time_format, source.timezone) }}
+        {{ landmark.parse_time(landmark.read_text(column), source.time_patterns, source.timezone) }}
     {%- endif -%}
 {%- endmacro %}
 
 
 {# A plain cast would drop an offset, a zone's name or PM in silence, so each form is recognised before it is read. #}
-{% macro parse_time(text, format, timezone) -%}
+{% macro parse_time(text, form, timezone) -%}
     {%- set date = '^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}' -%}
     {%- set clock = '[T ][0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?' -%}
-    {%- set dates = ['%Y %m %d', '%Y.%m.%d', '%d %b %Y', '%d %B %Y', '%b %d %Y', '%B %d %Y']
-        + {'day_first': ['%d %m %Y', '%d.%m.%Y'], 'month_first': ['%m %d %Y', '%m.%d.%Y']}.get(format, []) -%}
-    {%- set patterns = [] -%}
-    {%- for clock in ['', ' %H:%M', ' %H:%M:%S', ' %H:%M:%S.%f', ' %I:%M %p', ' %I:%M:%S %p'] -%}
-        {%- for date in dates %}{% do patterns.append(date ~ clock) %}{% endfor -%}
-    {%- endfor -%}
     case
-        when {{ landmark.text_matches(text, date ~ '(' ~ clock ~ ')?$') }} and {{ '%Y-%d' not in (format or '') }}
+        when {{ landmark.text_matches(text, date ~ '(' ~ clock ~ ')?$') }} and {{ form.reads_iso }}
             then {{ landmark.to_utc('try_cast(' ~ text ~ ' as timestamp)', timezone) }}
         when {{ landmark.text_matches(text, date ~ clock ~ ' ?(Z|UTC|[-+][0-9]{2}(:?[0-9]{2})?)$') }}
             {%- set with_offset = landmark.text_replace(landmark.text_replace(text, ' ?(Z|UTC)$', '+00'), ' ([-+])', '\\1') %}
             then {{ landmark.from_micros(landmark.micros(adapter.dispatch('try_instant', 'landmark')(with_offset))) }}
-        {%- if format and '%' in format %}
-        {%- set parsed = landmark.try_patterns(text, [format]) %}
-        else {{ landmark.from_micros(landmark.micros(parsed)) if '%z' in format | lower else landmark.to_utc(parsed, timezone) }}
+        {%- if form.is_declared %}
+        {%- set parsed = landmark.try_patterns(text, form.patterns, form) %}
+        else {{ landmark.from_micros(landmark.micros(parsed)) if form.has_offset else landmark.to_utc(parsed, timezone) }}
         {%- else %}
         when {{ landmark.text_matches(text, '^(19|20)[0-9]{6}([0-9]{6})?$') }}
-            then {{ landmark.to_utc(landmark.try_patterns('rpad(' ~ text ~ ", 14, '0')", ['%Y%m%d%H%M%S']), timezone) }}
+            then {{ landmark.to_utc(landmark.try_patterns('rpad(' ~ text ~ ", 14, '0')", [form.compact]), timezone) }}
         when {{ landmark.text_matches(text, '(^|[-/., ])[0-9]{4}($|[-/., ])') }}
-            then {{ landmark.to_utc(landmark.try_patterns(landmark.text_replace(text, '[-/, ]+', ' '), patterns), timezone) }}
+            then {{ landmark.to_utc(landmark.try_patterns(landmark.text_replace(text, '[-/, ]+', ' '), form.patterns), timezone) }}
         {%- endif %}
     end
-{%- endmacro %}
-
-
-{# Text as a time, by the first strptime pattern that fits. #}
-{% macro try_patterns(text, patterns) %}
-    {{ return(adapter.dispatch('try_patterns', 'landmark')(text, patterns)) }}
-{% endmacro %}
-
-{% macro default__try_patterns(text, patterns) -%}
-    try_strptime({{ text }}, {{ ('[{}]' if patterns | length > 1 else '{}').format(landmark.literals(patterns)) }})
-{%- endmacro %}
-
-
-{% macro default__try_instant(text) -%}
-    try_cast({{ text }} as timestamptz)
-{%- endmacro %}
-
-
-{# What `describe` calls a time that carries its zone. #}
-{% macro default__instant_type() %}
-    {{ return('TIMESTAMP WITH TIME ZONE') }}
-{% endmacro %}
-
-
-{# A wall-clock time in `timezone`, in UTC. The session's own zone plays no part. #}
-{% macro to_utc(timestamp, timezone) %}
-    {{ return(timestamp if timezone == 'UTC' else adapter.dispatch('to_utc', 'landmark')(timestamp, timezone)) }}
-{% endmacro %}
-
-{% macro default__to_utc(timestamp, timezone) -%}
-    make_timestamp(epoch_us(timezone({{ landmark.literal(timezone) }}, {{ timestamp }})))
-{%- endmacro %}
-
-
-{% macro text_matches(text, pattern) %}
-    {{ return(adapter.dispatch('text_matches', 'landmark')(text, pattern)) }}
-{% endmacro %}
-
-{% macro default__text_matches(text, pattern) -%}
-    regexp_matches({{ text }}, {{ landmark.literal(pattern) }})
-{%- endmacro %}
-
-
-{% macro text_replace(text, pattern, replacement) %}
-    {{ return(adapter.dispatch('text_replace', 'landmark')(text, pattern, replacement)) }}
-{% endmacro %}
-
-{% macro default__text_replace(text, pattern, replacement) -%}
-    regexp_replace({{ text }}, {{ landmark.literal(pattern) }}, {{ landmark.literal(replacement) }}, 'g')
 {%- endmacro %}

@@ -2,10 +2,11 @@
     One pass over the typed inputs (name to relation), counted by source, type, reason and day. Everything that is
     said about the inputs as a whole comes from here.
 #}
-{% macro profile_rows(relations) %}
-{%- set horizon = landmark.input_horizon() -%}
+{% macro profile_rows(plan, relations) %}
+{%- set horizon = plan.horizon -%}
 with counted as (
-    {%- for input, contract in landmark.input_contracts().items() %}
+    {%- for input, planned in plan.inputs.items() %}
+    {%- set contract = planned.contract %}
     select
         '{{ input }}' as input,
         source_no,
@@ -55,14 +56,6 @@ strays as (
 select
     counted.input,
     counted.source_no,
-    case
-        when false then ''
-        {%- for input in relations %}
-        {%- for source in landmark.input_sources(input) %}
-        when counted.input = '{{ input }}' and counted.source_no = {{ source.number }} then {{ landmark.literal(source.label) }}
-        {%- endfor %}
-        {%- endfor %}
-    end as source,
     counted.row_type,
     case
         when counted.exclusion_reason is not null or counted.input <> 'events' then counted.exclusion_reason
@@ -78,33 +71,4 @@ select
     counted.example_row
 from counted
 cross join strays
-{% endmacro %}
-
-
-{% macro clock_row(profile) %}
-{%- set horizon = landmark.input_horizon() -%}
-with arrivals as (
-    select
-        max(newest_arrival_at) as newest_arrival_at,
-        coalesce(sum(assumed_count) filter (where input = 'events') > 0, false) as is_availability_assumed
-    from {{ profile }}
-    where reason is null and is_arrived
-),
-
-judged as (
-    select
-        *,
-        {%- if landmark.setting('now') is none %}
-        coalesce({{ landmark.add_days('newest_arrival_at', 14) }} < {{ horizon }}, false) as is_archive
-        {%- else %}
-        false as is_archive
-        {%- endif %}
-    from arrivals
-)
-
-select
-    case when is_archive then cast(cast(newest_arrival_at as date) + 1 as timestamp) else {{ horizon }} end as now_at,
-    is_archive,
-    is_availability_assumed
-from judged
 {% endmacro %}

@@ -1,11 +1,5 @@
-{# Rules for leaving a row out that are no fault of the data: such rows are counted, but never stop a build. #}
-{% macro ordinary_rules() %}
-    {{ return(['no_customer', 'negative', 'future']) }}
-{% endmacro %}
-
-
 {# Each rule, its reason in words, and its condition over a source's `raw_` and typed columns. The first that holds is recorded. #}
-{% macro exclusion_rules(source) %}
+{% macro exclusion_rules(source, plan) %}
     {% set contract = source.contract %}
     {% set rules = [
         ('no_customer', 'no customer_id', 'customer_id is null' ~ (' and visitor_id is null' if source.input == 'events' else ''))
@@ -13,7 +7,7 @@
 
     {% for name, column in source.checked.items() %}
         {% set raw = dict(column, sql='raw_' ~ name) %}
-        {% set is_present = (landmark.present_text(raw) if column.family == 'text' else raw.sql) ~ ' is not null' %}
+        {% set is_present = (landmark.present_text(raw, source) if column.family == 'text' else raw.sql) ~ ' is not null' %}
         {% if column.kind == 'time' and column.family not in ['time', 'instant'] %}
             {% do rules.append(('unreadable_time', 'unreadable ' ~ name, name ~ ' is null and ' ~ is_present)) %}
         {% elif column.kind in ['number', 'double'] %}
@@ -32,7 +26,7 @@
         )) %}
     {% endif %}
     {% if source.input == 'events' %}
-        {% set purchases = landmark.literals(landmark.event_roles().purchase) %}
+        {% set purchases = landmark.literals(plan.purchase_types) %}
         {% do rules.extend([
             ('arrived_early', 'available before it happened', 'available_at < event_time'),
             ('negative', 'negative purchase', '(value < 0 or quantity < 0) and event_type in (' ~ purchases ~ ')'),
@@ -40,7 +34,7 @@
     {% elif source.input == 'episodes' %}
         {% do rules.append(('ends_early', 'ends before it starts', 'ended_at < started_at')) %}
     {% endif %}
-    {% do rules.append(('future', 'dated in the future', 'arrived_at > ' ~ landmark.input_horizon(is_real=true))) %}
+    {% do rules.append(('future', 'dated in the future', 'arrived_at > ' ~ plan.real_horizon)) %}
     {{ return(rules) }}
 {% endmacro %}
 
@@ -53,11 +47,3 @@
         typeof({{ column.sql }}) in ('DOUBLE', 'double') and abs({{ column.sql }}) > 9007199254740992
     {%- endif -%}
 {%- endmacro %}
-
-
-{# Nothing that arrived after this is read. With `is_real`, it is never before the run's start. #}
-{% macro input_horizon(is_real=false) %}
-    {% set now = landmark.check_time(landmark.setting('now'), 'landmark_now') %}
-    {% set start = run_started_at.strftime('%Y-%m-%d %H:%M:%S.%f') if execute else '1970-01-01' %}
-    {{ return("timestamp '" ~ ([now or start, start] | max if is_real else now or start) ~ "'") }}
-{% endmacro %}

@@ -1,89 +1,51 @@
 {# Every row of an input's sources, typed. A row that cannot be used has an `exclusion_reason`. #}
 {% macro typed_rows(input, keeps_erased=false) %}
     {% set erased = none if keeps_erased else ref('landmark__erased_ids') %}
-    {% set has_erased = erased and landmark.query_rows(erased, 'select 1 from ' ~ erased ~ ' as erased limit 1') %}
-    {% set sources = landmark.open_sources(input) %}
-    {% for source in sources if has_erased and input != 'watermarks' %}{% do source.update(erased=erased) %}{% endfor %}
-    {{ return(landmark.union_sources(input, sources)) }}
+    {% set has_erased = erased and input != 'watermarks' and landmark.query_rows(erased, 'select 1 from ' ~ erased ~ ' as erased limit 1') %}
+    {% set plan = landmark.input_plan() %}
+    {% for statement in plan.inputs.get(input, {}).get('sources', []) | map(attribute='setup') | sum(start=[]) %}
+        {% do run_query(statement) if flags.WHICH != 'compile' %}
+    {% endfor %}
+    {{- landmark.union_sources(plan, input, erased if has_erased) }}
+    {{ 'limit 0' if landmark.is_trial() }}
 {% endmacro %}
 
 
-{# The sources of an input, each with its columns mapped and its notation settled. #}
-{% macro open_sources(input) %}
-    {% set sources = landmark.input_sources(input) %}
-    {% for source in sources %}{% do landmark.locate_source(source) %}{% endfor %}
-    {% if not (sources and landmark.is_reading_inputs()) %}
-        {{ return([]) }}
-    {% endif %}
-
-    {% set contract = landmark.input_contract(input) %}
-    {% for source in sources %}
-        {% do landmark.map_columns(source, contract) %}
-        {% do landmark.settle_notation(source) %}
-    {% endfor %}
-    {% set standard = landmark.input_contracts()[input].columns %}
-    {% for name in contract.columns if name not in standard and not sources | selectattr('mapped.' ~ name) | list %}
-        {% do landmark.find_column(sources[0], name, advice='A task or feature names it; correct it there, or map it under `columns`.') %}
-    {% endfor %}
-    {{ return(sources) }}
-{% endmacro %}
-
-
-{% macro union_sources(input, sources) %}
-    {# A field of episodes is a number only if it is one in every source. #}
-    {% set kinds = landmark.input_contract(input).columns %}
-    {% for source in sources if input == 'episodes' %}
-        {% for name, field in source.fields.items() %}
-            {% do kinds.update({name: field.kind if kinds.get(name, field.kind) == field.kind else 'text'}) %}
-        {% endfor %}
-    {% endfor %}
-
-    {# An empty column costs as much to store as a full one, and events are many. #}
-    {% for name in kinds | list if input == 'events' and sources and not sources | selectattr('mapped.' ~ name) | list %}
-        {% do kinds.pop(name) if name not in ['customer_id', 'available_at'] %}
-    {% endfor %}
-
-    {% for source in sources %}
-        {% if source.contract.is_wide %}
-            {% set rows = landmark.unpivot_versions(source, landmark.source_rows(source, source.contract.columns)) %}
-        {% else %}
-            {% set rows = landmark.source_rows(source, kinds) %}
-        {% endif %}
-select * from ({{ rows }}) as source_{{ source.number }}
+{# `plan` is that of landmark__input_plan. `erased` is a relation of hashed ids to keep out, if there are any. #}
+{% macro union_sources(plan, input, erased=none) %}
+    {%- for source in plan.inputs.get(input, {}).sources %}
+        {%- set rows = landmark.source_rows(source, plan, erased) %}
+select * from ({{ landmark.unpivot_versions(source, rows) if source.contract.is_wide else rows }}) as source_{{ source.number }}
 {{ 'union all' if not loop.last }}
-    {% else %}
-        {% set types = {'source_no': 'int'} %}
-        {% for name, kind in kinds.items() %}{% do types.update({name: landmark.input_type(kind)}) %}{% endfor %}
-        {% do types.update(is_date_only='boolean') if input == 'attributes' %}
-        {% do types.update(is_availability_assumed='boolean', exclusion_reason='string', exclusion_rule='string', source_row='string') %}
-{{ landmark.inline_rows(types, []) }}
-    {% endfor %}
+    {%- else %}
+{{ landmark.inline_rows(plan.inputs.get(input, {}).get('sql_types', {'source_no': 'int'}), []) }}
+    {%- endfor %}
 {% endmacro %}
 
 
-{% macro source_rows(source, kinds) %}
-    {% set contract = source.contract %}
-    {% set named = landmark.named_columns(source) %}
-    {% do landmark.describe_expressions(source, named) %}
-
-    {# `checked` holds the contract's columns, and the numbers that the source's own SQL depends on. #}
-    {% set checked = dict(source.mapped) %}
-    {% for column in source.numbers.values() %}{% do checked.update({'number_' ~ loop.index: column}) %}{% endfor %}
-    {% do source.update(checked=checked) %}
-    {% set fields = {} %}
-    {% for name in (source.fields if contract.is_wide else kinds) if name not in contract.columns %}
-        {% do fields.update({name: dict(source.fields.get(name, {}), kind=kinds.get(name, 'text'))}) %}
-    {% endfor %}
-    {% set backfilled_until = landmark.check_time(source.get('backfilled_until'), source.place) %}
-
-    with named as ({{ named }}),
+{% macro source_rows(source, plan, erased) %}
+    {%- set contract, checked = source.contract, source.checked %}
+    {%- set rules = landmark.exclusion_rules(source, plan) %}
+    {%- set erases_visitors = erased and 'visitor_id' in contract.columns %}
+    -- Each column as it was read, under '#name'. The source's own SQL also sees it under its name and in snake case.
+    with named as (
+        select
+            {%- for column in source.visible %}
+            {%- set written = dict(column, sql='source_table.' ~ column.sql) %}
+            {{ landmark.read_column(written, dict(source, timezone='UTC')) if column.kind else written.sql }} as {{ landmark.quote_name(column.alias) }},
+            {%- endfor %}
+            {%- for column in source.found %}
+            source_table.{{ column.sql }} as {{ landmark.quote_name('#' ~ column.name) }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        from {{ source.reader }} as source_table
+    ),
 
     mapped as (
         select
             {%- for name, column in checked.items() %}
             ({{ column.sql if column.is_expression else landmark.quote_name('#' ~ column.name) }}) as raw_{{ name }},
             {%- endfor %}
-            {%- for field in fields.values() %}
+            {%- for field in source.output_fields.values() %}
             {{ landmark.quote_name('#' ~ field.name) if field.name else 'null' }} as raw_field_{{ loop.index }},
             {%- endfor %}
             ({{ source.where or 'true' }}) as is_wanted
@@ -97,7 +59,7 @@ select * from ({{ rows }}) as source_{{ source.number }}
             {{ landmark.read_column(dict(column, sql='raw_' ~ name), source) }} as {{ adapter.quote(name) }}
             {%- endfor %}
             {%- for name, kind in contract.columns.items() if name not in checked %},
-            cast(null as {{ landmark.input_type(kind) }}) as {{ adapter.quote(name) }}
+            cast(null as {{ source.sql_types[kind] }}) as {{ adapter.quote(name) }}
             {%- endfor %}
         from mapped
     ),
@@ -106,11 +68,11 @@ select * from ({{ rows }}) as source_{{ source.number }}
         select
             *,
             {%- set stamp = contract.arrival %}
-            {%- if backfilled_until %}
+            {%- if source.backfilled_until %}
             {#- A correction keeps its own arrival, or it could lose to the version that it corrects. #}
             {%- set is_correction = 'false' if 'event_id' not in checked else
                 'event_id is not null and available_at > min(coalesce(available_at, event_time)) over (partition by event_id)' %}
-            {%- set stamp = "case when {0} > timestamp '{1}' or ({2}) then {0} end".format(stamp, backfilled_until, is_correction) %}
+            {%- set stamp = "case when {0} > timestamp '{1}' or ({2}) then {0} end".format(stamp, source.backfilled_until, is_correction) %}
             {%- endif %}
             ({{ stamp }}) is null as is_availability_assumed,
             {#- An attribute may be announced before it applies; an episode or a link counts from its start at the earliest. #}
@@ -121,7 +83,7 @@ select * from ({{ rows }}) as source_{{ source.number }}
             is_wanted,
             false
             {%- for name, column in checked.items() if source.where and column.family == 'text' and column.kind in ['time', 'number', 'double'] %}
-            or ({{ adapter.quote(name) }} is null and {{ landmark.present_text(dict(column, sql='raw_' ~ name)) }} is not null)
+            or ({{ adapter.quote(name) }} is null and {{ landmark.present_text(dict(column, sql='raw_' ~ name), source) }} is not null)
             {%- endfor %}
         )
     ),
@@ -129,26 +91,24 @@ select * from ({{ rows }}) as source_{{ source.number }}
     judged as (
         select
             *,
-            {%- set rules = landmark.exclusion_rules(source) %}
             case
                 {%- for _, _, condition in rules %}
                 when {{ condition }} then {{ loop.index }}
                 {%- endfor %}
             end as rule_no
-            {%- for name in ['customer_id', 'visitor_id'] if source.erased and name in contract.columns %},
-            {{ landmark.id_hash(name) }} in (select id_hash from {{ source.erased }} as erased) as is_erased_{{ name }}
+            {%- for name in ['customer_id', 'visitor_id'] if erased and name in contract.columns %},
+            {{ landmark.id_hash(name) }} in (select id_hash from {{ erased }} as erased) as is_erased_{{ name }}
             {%- endfor %}
         from stamped
     )
-    {%- set erases_visitors = source.erased and 'visitor_id' in contract.columns %}
 
     select
         {{ source.number }} as source_no,
-        {%- for name in contract.columns if name in kinds %}
+        {%- for name in source.output_columns %}
         {{ 'arrived_at as ' if name == contract.arrival }}
         {{- 'case when not is_erased_visitor_id then visitor_id end as ' if name == 'visitor_id' and erases_visitors }}{{ adapter.quote(name) }},
         {%- endfor %}
-        {%- for name, field in fields.items() %}
+        {%- for name, field in source.output_fields.items() %}
         {{ landmark.read_column(dict(field, sql='raw_field_' ~ loop.index), source) }} as {{ landmark.quote_name(name) }},
         {%- endfor %}
         {%- if source.input == 'attributes' %}
@@ -158,60 +118,18 @@ select * from ({{ rows }}) as source_{{ source.number }}
         is_availability_assumed,
         case rule_no {% for _, reason, _ in rules %}when {{ loop.index }} then {{ landmark.literal(reason) }} {% endfor %}end as exclusion_reason,
         case rule_no {% for rule, _, _ in rules %}when {{ loop.index }} then '{{ rule }}' {% endfor %}end as exclusion_rule,
-        case when exclusion_rule not in ({{ landmark.literals(landmark.ordinary_rules()) }}) then concat_ws(
+        case when exclusion_rule not in ({{ landmark.literals(plan.ordinary_rules) }}) then concat_ws(
             ', '
             {%- for name, column in checked.items() %},
             {{ landmark.literal((column.name or name) ~ '=') }} || cast(raw_{{ name }} as string)
             {%- endfor %}
         ) end as source_row
     from judged
-    {%- if source.erased %}
-    where not is_erased_customer_id
-    {%- endif %}
+    {{ 'where not is_erased_customer_id' if erased }}
     {#- Somebody else who used an erased visitor's device keeps their own events. #}
     {%- if erases_visitors %}
     and (not is_erased_visitor_id or ({{ source.input == 'events' }} and customer_id is not null and rule_no is null))
     {%- endif %}
-{% endmacro %}
-
-
-{#
-    Each column as it was read, under '#name'. For the source's own SQL it is also there under its name and in snake
-    case, with text turned into a number or a time where the source says that it is one.
-#}
-{% macro named_columns(source) %}
-    {% set has_sql = source.where or source.mapped.values() | selectattr('is_expression') | list %}
-    {% set meanings = {} %}
-    {% for column in source.mapped.values() | list + source.numbers.values() | list %}
-        {% if column.family == 'text' and column.kind in ['time', 'number', 'double'] and not column.is_expression %}
-            {% set parsed = dict(column, sql='source_table.' ~ column.sql, kind='time' if column.kind == 'time' else 'double') %}
-            {% do meanings.update({column.name: landmark.read_column(parsed, dict(source, timezone='UTC'))}) %}
-        {% endif %}
-    {% endfor %}
-    {% set taken = source.found | map(attribute='name') | map('lower') | list %}
-        select
-            {%- for column in source.found %}
-            source_table.{{ column.sql }} as {{ landmark.quote_name('#' ~ column.name) }}
-            {%- for name in [column.name] + ([column.alias] if column.alias not in taken else []) if has_sql %},
-            {{ meanings.get(column.name, 'source_table.' ~ column.sql) }} as {{ landmark.quote_name(name) }}
-            {%- do taken.append(name) %}
-            {%- endfor %}{{ ',' if not loop.last }}
-            {%- endfor %}
-        from {{ source.reader }} as source_table
-{% endmacro %}
-
-
-{% macro describe_expressions(source, named) %}
-    {% set expressions = source.mapped.values() | rejectattr('family') | list %}
-    {% if expressions %}
-        {% set query %}
-            select {% for column in expressions %}({{ column.sql }}) as c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
-            from ({{ named }}) as named
-        {% endset %}
-        {% for described in landmark.describe_columns(query) %}
-            {% do expressions[loop.index0].update(family=described.family) %}
-        {% endfor %}
-    {% endif %}
 {% endmacro %}
 
 

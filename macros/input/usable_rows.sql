@@ -3,6 +3,6 @@
     {%- do ref('landmark__input_summary') -%}
     select typed.*
     from {{ ref('landmark__typed_' ~ input) }} as typed
-    inner join {{ ref('landmark__clock') }} as clock on typed.{{ landmark.input_contracts()[input].arrival }} <= clock.now_at
+    inner join {{ ref('landmark__clock') }} as clock on typed.{{ 'recorded_at' if input == 'watermarks' else 'available_at' }} <= clock.now_at
     where typed.exclusion_reason is null
 {%- endmacro %}

@@ -9,8 +9,10 @@
 {% endmacro %}
 
 
-{% macro default__escape_text(text) %}
-    {{ return(text.replace("'", "''")) }}
+{# A name of the user's own, such as a file's column, which may hold the quote itself. #}
+{% macro quote_name(name) %}
+    {% set mark = adapter.quote('')[0] %}
+    {{ return(mark ~ name | string | replace(mark, mark ~ mark) ~ mark) }}
 {% endmacro %}
 
 

@@ -1,28 +1,20 @@
 {#
-    What the current model is built from: each upstream query's compiled file, a checksum of each upstream
-    model that is the user's own, and the settings that shape inputs and features.
+    What the current model is built from: each upstream query's compiled file, and a checksum of each upstream
+    model that is the user's own.
 #}
 {% macro lineage() %}
     {% set upstream = model.depends_on.nodes | list %}
     {% set queries = [] %}
     {% set own_models = {} %}
     {# The list grows while it is walked. The settings hold the run's id, so they would never hash alike. #}
-    {% for id in upstream if id in graph.nodes and id != 'model.landmark.landmark__settings' %}
+    {% for id in upstream if id in graph.nodes %}
         {% set node = graph.nodes[id] %}
         {% if node.resource_type == 'model' %}
-            {% do queries.append(node.package_name ~ '/' ~ node.original_file_path) %}
+            {% do queries.append(node.package_name ~ '/' ~ node.original_file_path) if node.name != 'landmark__settings' %}
             {% if node.package_name != 'landmark' or not node.name.startswith('landmark__') %}
                 {% do own_models.update({id: node.checksum.checksum}) %}
             {% endif %}
             {% do upstream.extend(node.depends_on.nodes | unique | reject('in', upstream) | list) %}
-        {% endif %}
-    {% endfor %}
-
-    {% set declared = {} %}
-    {% for name in (landmark.input_defaults() | list) + (landmark.snapshot_defaults() | list) %}
-        {# Only what is set, so that a release that adds a setting retrains nothing. Limits change no value. #}
-        {% if name not in ['now', 'tasks', 'batch_rows'] and not name.startswith(('max_', 'audit_')) and var('landmark_' ~ name, none) is not none %}
-            {% do declared.update({name: landmark.setting(name)}) %}
         {% endif %}
     {% endfor %}
 
@@ -32,6 +24,6 @@
         'project_dir': invocation_args_dict.get('project_dir') or '.',
         'target_path': invocation_args_dict.get('target_path') or 'target',
         'queries': queries | sort,
-        'input_version': local_md5(tojson([declared, own_models | dictsort])),
+        'own_models': own_models,
     }) }}
 {% endmacro %}

@@ -1,5 +1,3 @@
-{{ landmark.check_alert_settings() }}
-
 -- A silence that has ended stays open for as long as it withholds labels.
 with silences as (
     select

@@ -15,7 +15,7 @@ matured as (
         case when tasks.decided = 'grid' then 0 else 28 end as span_days,
         max(score_log.as_of) over (partition by score_log.task) as newest_as_of
     from score_log
-    inner join {{ ref('landmark__settings') }} as settings on score_log.dataset = settings.dataset
+    inner join {{ ref('landmark__build') }} as build on score_log.dataset = build.dataset
     inner join {{ ref('landmark__models') }} as models on score_log.model_id = models.model_id
     inner join {{ ref('landmark__tasks') }} as tasks
         on score_log.task = tasks.task and models.definition_version = tasks.definition_version

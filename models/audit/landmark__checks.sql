@@ -1,5 +1,5 @@
 {% set supplied = [] %}
-{% for task in landmark.tasks() if 'custom' in (task.families or ['custom']) %}
+{% for task in landmark.plan().tasks if 'custom' in (task.families or ['custom']) %}
     {% do supplied.append(task.name) %}
 {% endfor %}
 

@@ -1,19 +1,20 @@
-{%- set own = landmark.feature_models() | map(attribute='name') | list %}
+{%- set own = landmark.feature_model_refs() | list %}
 {%- for name in landmark.travelling_inputs() + landmark.exempt_models() | list + [
     'landmark__spine', 'landmark__features', 'landmark__episode_features', 'landmark__label_windows', 'landmark__label_versions',
 ] %}
 -- depends_on: {{ ref(name) }}
 {%- endfor %}
 
-{% set tasks = landmark.tasks() %}
+{% set plan = landmark.plan() %}
+{% set tasks = plan.tasks %}
 {% set has_episodes = tasks | selectattr('population.episode') | list or tasks | selectattr('population.events') | list %}
 
 {#- Compiling, for docs or a linter, must not write to the warehouse. #}
 {% set findings = landmark.time_travel(
     ['landmark__spine', 'landmark__features', 'landmark__label_versions'] + (['landmark__episode_features'] if has_episodes else []),
     own,
-    landmark.check_number(landmark.setting('audit_customers'), 'landmark_audit_customers') | int,
-    landmark.check_number(landmark.setting('audit_cutoffs'), 'landmark_audit_cutoffs') | int,
+    plan.settings.audit_customers,
+    plan.settings.audit_cutoffs,
 ) if execute and flags.WHICH in ['build', 'run', 'retry'] and not landmark.is_trial() else [] %}
 
 {{ landmark.inline_rows({

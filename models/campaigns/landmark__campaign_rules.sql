@@ -1,4 +1,5 @@
-{% set yes, no = landmark.literals(landmark.spellings()[true]), landmark.literals(landmark.spellings()[false]) %}
+{% set plan = landmark.plan() %}
+{% set yes, no = landmark.literals(plan.yes_words), landmark.literals(plan.no_words) %}
 
 with rules as (
     {{ landmark.inline_rows(
@@ -6,7 +7,7 @@ with rules as (
             'campaign_id': 'string', 'rule': 'string', 'subject': 'string', 'value': 'string', 'answer': 'boolean',
             'within_days': 'double',
         },
-        landmark.campaigns() | map(attribute='rules') | sum(start=[])
+        plan.campaign_rules
     ) }}
 ),
 

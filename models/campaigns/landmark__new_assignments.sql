@@ -1,3 +1,5 @@
+{% set plan = landmark.plan() %}
+
 with clock as (
     select * from {{ ref('landmark__clock') }}
 ),
@@ -27,7 +29,7 @@ contacts as (
     from {{ ref('landmark__events') }} as events
     inner join clock on events.known_from <= clock.now_at and events.known_until > clock.now_at
     where
-        events.event_type in ({{ landmark.literals(landmark.event_roles().action) }})
+        events.event_type in ({{ landmark.literals(plan.roles.action) }})
         and not exists (
             select 1 from past
             where past.campaign_id = events.campaign_id and past.customer_id = events.customer_id and past.arm = 'treatment'
@@ -139,7 +141,7 @@ drawn_0 as (
     where false
 ),
 
-{% set campaign_count = landmark.campaigns() | length %}
+{% set campaign_count = plan.campaigns | length %}
 {% for priority in range(1, campaign_count + 1) %}
     drawn_{{ priority }} as (
         select * from drawn_{{ priority - 1 }}

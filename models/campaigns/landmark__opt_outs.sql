@@ -1,4 +1,5 @@
-{% set yes, no = landmark.literals(landmark.spellings()[true]), landmark.literals(landmark.spellings()[false]) %}
+{% set plan = landmark.plan() %}
+{% set yes, no = landmark.literals(plan.yes_words), landmark.literals(plan.no_words) %}
 
 with clock as (
     select * from {{ ref('landmark__clock') }}

@@ -6,10 +6,15 @@ unit_tests:
       enabled: "{{ (project_name == 'landmark' and not var('landmark_events', none)) | as_bool }}"
     overrides:
       macros:
-        landmark.customer_features: [{name: spend_7d, agg: sum, days: 7, events: [purchase], where: [], column: value}]
-        landmark.feature_models: []
-        landmark.feature_version: fixed
-        landmark.period: {step_us: 604800000000, is_regular: true}
+        landmark.plan: {period: {step_us: 604800000000, is_regular: true}}
+        landmark.feature_plan:
+          features: [{name: spend_7d, agg: sum}]
+          totals: [{name: sum_1, streams: [1], stat: sum, days: 7}]
+          formulas: {spend_7d: totals.sum_1}
+          telemetry: []
+          feature_models: []
+          feature_version: fixed
+          has_keys: false
     given:
       - {input: ref('landmark__spine'), rows: [{customer_id: a, as_of: "1970-01-12"}]}
       - input: ref('landmark__facts')
@@ -34,8 +39,6 @@ unit_tests:
       - {input: ref('landmark__attributes'), rows: []}
       - {input: ref('landmark__feed_days'), rows: []}
       - {input: ref('landmark__usage_outages'), rows: []}
-      - {input: ref('landmark__feature_catalog'), rows: []}
-      - {input: ref('landmark__vocabulary'), rows: []}
     expect:
       format: sql
       rows: |

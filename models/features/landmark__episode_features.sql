@@ -1,8 +1,6 @@
--- depends_on: {{ ref('landmark__feature_catalog') }}
-{% set line_features = landmark.line_features() %}
-{% set features = line_features + landmark.episode_features(landmark.customer_features() + line_features) %}
-{% set own_models = landmark.feature_models() | selectattr('is_per_episode') | list %}
-{% set histories = landmark.line_histories() %}
+{% set plan = landmark.feature_plan() %}
+{% set own_models = plan.feature_models | selectattr('is_per_episode') | list %}
+{% set histories = plan.line_histories %}
 
 with decisions as (
     select
@@ -10,6 +8,7 @@ with decisions as (
         spine.customer_id,
         spine.episode_id,
         spine.as_of,
+        {{ landmark.micros('spine.as_of') }} as as_of_us,
         tasks.episode_type
     from {{ ref('landmark__spine') }} as spine
     inner join {{ ref('landmark__tasks') }} as tasks on spine.task = tasks.task
@@ -21,6 +20,7 @@ with decisions as (
 episodes as (
     select
         *,
+        {{ landmark.micros('started_at') }} as _started_us,
         rank() over (partition by customer_id, episode_type order by greatest(started_at, available_at)) as episode_number
     from {{ ref('landmark__input_episodes') }}
 ),
@@ -28,7 +28,7 @@ episodes as (
 lines as (
     select
         *,
-        {%- for level, (_, entity) in histories.items() %}
+        {%- for level, entity in histories.items() %}
         md5(task) || {{ entity }} as {{ level }}_entity,
         {%- endfor %}
         {{ landmark.micros('as_of') }} as as_of_us
@@ -113,8 +113,12 @@ select
     decisions.customer_id,
     decisions.episode_id,
     decisions.as_of,
-    {%- for feature in features %}
-    cast({{ feature.formula }} as {{ 'string' if feature.type == 'text' else 'double' }}) as {{ adapter.quote(feature.name) }},
+    {%- for feature in plan.line_features | list + plan.episode_features | list %}
+    {% if 'column' in feature -%}
+    {{ landmark.typed_feature('episodes', feature) }}
+    {%- else -%}
+    cast({{ feature.formula }} as {{ 'string' if feature.type == 'text' else 'double' }})
+    {%- endif %} as {{ adapter.quote(feature.name) }},
     {%- endfor %}
     {%- for own in own_models %}
     {%- for feature in own.features %}

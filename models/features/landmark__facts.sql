@@ -1,19 +1,12 @@
 {{ config(materialized='ephemeral') }}
 
-{% set streams = landmark.ledger_plan(landmark.customer_features()).streams %}
-{% set pause_us = landmark.days(landmark.setting('session_minutes') / 1440) %}
-{% set stream_types = [] %}
-{% for stream in streams %}
-    {% set reach_us = stream.days and landmark.days(stream.days) + pause_us %}
-    {% for type in stream.events %}
-        {% do stream_types.append(dict(stream, event_type=type, reach_us=reach_us)) %}
-    {% endfor %}
-{% endfor %}
+{% set plan = landmark.feature_plan() %}
+{% set streams, pause_us = plan.streams, plan.pause_us %}
 {% set units = streams | map(attribute='unit') | list %}
 {% set event_us = landmark.micros('events.event_time') %}
 
 with declared as (
-    {{ landmark.inline_rows({'stream_no': 'int', 'unit': 'string', 'event_type': 'string', 'reach_us': 'bigint'}, stream_types) }}
+    {{ landmark.inline_rows({'stream_no': 'int', 'unit': 'string', 'event_type': 'string', 'reach_us': 'bigint'}, plan.stream_types) }}
 ),
 
 first_snapshot as (

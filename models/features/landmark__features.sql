@@ -1,11 +1,9 @@
-{{ config(materialized='landmark_snapshots') }}
--- depends_on: {{ ref('landmark__feature_catalog') }}, {{ ref('landmark__events') }}
-{% set features = landmark.customer_features() %}
-{% set plan = landmark.ledger_plan(features) %}
-{% set has_keys = plan.streams | rejectattr('unit', 'in', ['event', 'gap']) | list %}
+{{ config(materialized='landmark_changed_snapshots') }}
+-- depends_on: {{ ref('landmark__events') }}
+{% set plan = landmark.feature_plan() %}
+{% set features, telemetry = plan.features, plan.telemetry %}
 {% set dimensions = features | selectattr('attribute', 'defined') | list %}
-{% set telemetry = landmark.telemetry_features(features) %}
-{% set own_models = landmark.feature_models() | rejectattr('is_per_episode') | list %}
+{% set own_models = plan.feature_models | rejectattr('is_per_episode') | list %}
 
 with snapshots as (
     select distinct
@@ -16,7 +14,7 @@ with snapshots as (
 ),
 
 totals as (
-    {{ landmark.ledger(ref('landmark__facts'), 'snapshots', plan.totals, landmark.period(), has_keys) }}
+    {{ landmark.ledger(ref('landmark__facts'), 'snapshots', plan.totals, landmark.plan().period, plan.has_keys) }}
 ),
 
 dimensions as (
@@ -114,7 +112,7 @@ select
     {{ landmark.typed_feature('own_' ~ own.name, feature) }} as {{ adapter.quote(feature.name) }},
     {%- endfor %}
     {%- endfor %}
-    '{{ landmark.feature_version(features) }}' as feature_version,
+    '{{ plan.feature_version }}' as feature_version,
     derived.feature_max_available_at
 from derived
 {%- for own in own_models %}

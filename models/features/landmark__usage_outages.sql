@@ -1,16 +1,8 @@
 {% set day = landmark.days() %}
-{% set rows = [] %}
-{% for feature in landmark.telemetry_features(landmark.customer_features()) %}
-    {# A week at least, so that a weekend or a nightly load is no outage. #}
-    {% set window_days = [feature.days | round(0, 'ceil') | int, 7] | max %}
-    {% for type in feature.events %}
-        {% do rows.append({'feature': feature.name, 'feed': type, 'window_days': window_days}) %}
-    {% endfor %}
-{% endfor %}
 
 -- A day is judged on what had arrived by its start, so a later build finds the same outages.
 with windows as (
-    {{ landmark.inline_rows({'feature': 'string', 'feed': 'string', 'window_days': 'int'}, rows) }}
+    {{ landmark.inline_rows({'feature': 'string', 'feed': 'string', 'window_days': 'int'}, landmark.feature_plan().outage_windows) }}
 ),
 
 snapshot_days as (

@@ -1,4 +1,3 @@
--- depends_on: {{ ref('landmark__build') }}
 with erasures as (
     select distinct id_hash from {{ landmark.state('erasures') }}
 ),

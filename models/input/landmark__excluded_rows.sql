@@ -1,15 +1,18 @@
 {{ config(materialized='landmark_view') }}
 
-with profile as (
-    select * from {{ ref('landmark__input_profile') }}
-),
+{% set plan = landmark.input_plan() %}
+{% set typed = {
+    'events': ref('landmark__typed_events'),
+    'attributes': ref('landmark__typed_attributes'),
+    'episodes': ref('landmark__typed_episodes'),
+    'identities': ref('landmark__typed_identities'),
+    'watermarks': ref('landmark__typed_watermarks'),
+} %}
 
-sources as (
-    select distinct
-        input,
-        source_no,
-        source
-    from profile
+with sources as (
+    {{ landmark.inline_rows(
+        {'input': 'string', 'number': 'int', 'label': 'string'}, plan.inputs.values() | map(attribute='sources') | sum(start=[])
+    ) }}
 ),
 
 stray_days as (
@@ -17,12 +20,12 @@ stray_days as (
         input,
         event_day,
         reason
-    from profile
+    from {{ ref('landmark__input_profile') }}
     where rule = 'stray_time'
 ),
 
 input_rows as (
-    {%- for input, contract in landmark.input_contracts().items() %}
+    {%- for input, contract in landmark.plan().contracts.items() %}
     select
         '{{ input }}' as input,
         source_no,
@@ -37,25 +40,25 @@ input_rows as (
             '{{ name }}=' || cast({{ name }} as string)
             {%- endfor %}
         )) as source_row
-    from {{ ref('landmark__typed_' ~ input) }}
+    from {{ typed[input] }}
     {{ 'union all' if not loop.last }}
     {%- endfor %}
 )
 
 select
     input_rows.input,
-    sources.source,
+    sources.label as source,
     coalesce(input_rows.exclusion_reason, stray_days.reason) as reason,
     input_rows.customer_id,
     input_rows.happened_at,
     input_rows.source_row
 from input_rows
-inner join sources on input_rows.input = sources.input and input_rows.source_no = sources.source_no
+inner join sources on input_rows.input = sources.input and input_rows.source_no = sources.number
 left join stray_days
     on input_rows.input = stray_days.input and cast(input_rows.happened_at as date) = stray_days.event_day
 where
     coalesce(input_rows.exclusion_reason, stray_days.reason) is not null
     and (
-        coalesce(input_rows.arrived_at <= {{ landmark.input_horizon() }}, true)
+        coalesce(input_rows.arrived_at <= {{ plan.horizon }}, true)
         or input_rows.exclusion_rule = 'future'
     )

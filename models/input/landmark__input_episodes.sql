@@ -1,7 +1,5 @@
-{%- set typed = ref('landmark__typed_episodes') -%}
-{%- set own = landmark.input_contracts().episodes.columns | list
-    + ['source_no', 'is_availability_assumed', 'exclusion_reason', 'exclusion_rule', 'source_row'] -%}
-{%- set fields = adapter.get_columns_in_relation(typed) | map(attribute='name') | reject('in', own) | list -%}
+{%- set episodes = landmark.input_plan().inputs.get('episodes', {'contract': {} }) -%}
+{%- set fields = episodes.kinds | reject('in', episodes.contract.columns) | list -%}
 
 with usable as (
     {{ landmark.usable_rows('episodes') }}

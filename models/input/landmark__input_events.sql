@@ -14,7 +14,7 @@ event_span as (
 
 select
     usable.source_no
-    {%- for name in landmark.input_contract('events').columns %},
+    {%- for name in landmark.plan().contracts.get('events', {}).columns %},
     usable.{{ adapter.quote(name) }}
     {%- endfor %}
 from usable

@@ -1,4 +1,4 @@
-{{ landmark.profile_rows({
+{{ landmark.profile_rows(landmark.input_plan(), {
     'events': ref('landmark__typed_events'),
     'attributes': ref('landmark__typed_attributes'),
     'episodes': ref('landmark__typed_episodes'),

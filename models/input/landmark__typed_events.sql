@@ -1,11 +1,10 @@
 {{ config(materialized='landmark_view') }}
 
-{% set stored = ref('landmark__stored_events') %}
-{% set present = adapter.get_columns_in_relation(stored) | map(attribute='name') | list if execute else [] %}
+{% set stored = landmark.input_plan().inputs.get('events', {}).kinds %}
 
 select
     *
-    {%- for name, kind in landmark.input_contract('events').columns.items() if name not in present %},
-    cast(null as {{ landmark.input_type(kind) }}) as {{ adapter.quote(name) }}
+    {%- for name, type in landmark.plan().contracts.get('events', {}).get('sql_types', {}).items() if name not in stored %},
+    cast(null as {{ type }}) as {{ adapter.quote(name) }}
     {%- endfor %}
-from {{ stored }}
+from {{ ref('landmark__stored_events') }}

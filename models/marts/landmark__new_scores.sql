@@ -39,10 +39,10 @@ select
     ranked.model_id,
     ranked.level,
     ranked.served_inputs,
-    settings.dataset,
+    build.dataset,
     ranked.run_id
 from ranked
-cross join {{ ref('landmark__settings') }} as settings
+cross join {{ ref('landmark__build') }} as build
 inner join {{ ref('landmark__spine') }} as spine
     on
         ranked.task = spine.task

@@ -1,7 +1,7 @@
 with logged as (
     select score_log.*
     from {{ landmark.state('score_log') }} as score_log
-    inner join {{ ref('landmark__settings') }} as settings on score_log.dataset = settings.dataset
+    inner join {{ ref('landmark__build') }} as build on score_log.dataset = build.dataset
 ),
 
 compared as (

@@ -1,13 +1,6 @@
-{% set rows = [] %}
-{% for task in landmark.tasks() %}
-    {% for grid in task.grids %}
-        {% do rows.append(dict(grid, task=task.name, is_training_grid=loop.first)) %}
-    {% endfor %}
-{% endfor %}
-
 with grids as (
     {{ landmark.inline_rows(
-        {'task': 'string', 'step_us': 'bigint', 'is_monthly': 'boolean', 'is_training_grid': 'boolean'}, rows
+        {'task': 'string', 'step_us': 'bigint', 'is_monthly': 'boolean', 'is_training_grid': 'boolean'}, landmark.plan().grids
     ) }}
 ),
 

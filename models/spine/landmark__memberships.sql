@@ -1,8 +1,7 @@
-{% set period = landmark.period() %}
-{% set roles = landmark.event_roles() %}
+{% set plan = landmark.plan() %}
 
 with rules as (
-    {{ landmark.population_rules() }}
+    select * from {{ ref('landmark__population_rules') }}
 ),
 
 -- A rule that names no type accepts anything that the customer did.
@@ -18,7 +17,7 @@ event_rules as (
     inner join {{ ref('landmark__vocabulary') }} as vocabulary
         on coalesce(
             rules.event_type = vocabulary.word,
-            vocabulary.word not in ({{ landmark.literals(roles.action + roles.holdout) }})
+            vocabulary.word not in ({{ landmark.literals(plan.occasional_feeds) }})
         )
     where vocabulary.kind = 'event' and rules.attribute is null
 ),
@@ -52,7 +51,7 @@ period_spans as (
         max(leaves_us) as leaves_us
     from event_spans
     where enters_us < leaves_us
-    group by question_no, customer_id, {{ landmark.period_start('leaves_us', period) }}
+    group by question_no, customer_id, {{ landmark.period_start('leaves_us', plan.period) }}
 ),
 
 spans as (

@@ -1,5 +1,4 @@
-{% do landmark.check_spine_size(ref('landmark__memberships'), ref('landmark__calendar'), ref('landmark__input_episodes')) %}
-
+-- depends_on: {{ ref('landmark__spine_size') }}
 with tasks as (
     select * from {{ ref('landmark__tasks') }}
 ),
@@ -100,7 +99,7 @@ required as (
         task,
         count(distinct case when purpose = 'population' then rule end) as population_rules,
         count(distinct case when purpose = 'targeting' then rule end) as targeting_rules
-    from ({{ landmark.population_rules() }}) as rules
+    from {{ ref('landmark__population_rules') }}
     where is_wanted
     group by task
 ),

@@ -9,9 +9,13 @@ from typing import Any
 
 import pyarrow as pa
 from dbt.adapters.events.logging import AdapterLogger
+from dbt.events.types import JinjaLogWarning
+from dbt_common.events.functions import warn_or_error
+
+from landmark.engines.warehouse import TIME, Warehouse
+from landmark.plan.settings import Settings
 
 DEMO = "demo"
-TIME = pa.timestamp("us")
 
 SCHEMA = pa.schema(
     {
@@ -21,7 +25,7 @@ SCHEMA = pa.schema(
         "location": pa.string(),
         "dataset": pa.string(),
         "folder": pa.string(),
-        "settings": pa.string(),
+        "declarations": pa.string(),
     }
 )
 
@@ -39,23 +43,39 @@ class Build:
     run_started_at: datetime
     target: str
     location: str
-    dataset: str
     folder: Path
-    settings: dict[str, Any]
+    settings: Settings
 
     @classmethod
-    def from_row(cls, row: dict[str, Any]) -> "Build":
-        return cls(**row | {"folder": Path(row["folder"]), "settings": json.loads(row["settings"])})
+    def of(cls, warehouse: Warehouse) -> "Build":
+        (row,) = warehouse.rows("select * from {build}")
+        identity = {name: row[name] for name in ("run_id", "run_started_at", "target", "location")}
+        return cls(**identity, folder=Path(row["folder"] or ""), settings=read_settings(row["declarations"]))
+
+    @property
+    def dataset(self) -> str:
+        return self.settings.dataset
 
     @property
     def is_demo(self) -> bool:
         return self.dataset == DEMO
 
 
+def read_settings(declarations: str) -> Settings:
+    """Check what the macro `declarations` found in the project."""
+    declared: dict[str, Any] = json.loads(declarations)
+    return Settings.declared(declared["vars"], declared["is_demo"], declared["rendered"])
+
+
 def progress(message: str) -> None:
     """Show a line in dbt's output."""
     # dbt would read braces in users' text as placeholders.
     _logger.info("{}", message)
+
+
+def warn(message: str) -> None:
+    """Show a warning, which dbt's --warn-error makes an error."""
+    warn_or_error(JinjaLogWarning(msg=f"Landmark: {message}"))
 
 
 def threads() -> int:

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Sequence
 
 from landmark import __version__
-from landmark.commands import erase, replay, restore, run
+from landmark.commands import check, erase, replay, restore, run
 from landmark.errors import Refusal
 
-COMMANDS = {"run": run, "replay": replay, "restore": restore, "erase": erase}
+COMMANDS = {"check": check, "run": run, "replay": replay, "restore": restore, "erase": erase}
 
 
 def main(words: Sequence[str] | None = None) -> None:

@@ -18,15 +18,16 @@ def run(
     schema: pa.Schema,
     *,
     state: Iterable[str] = (),
+    is_plan: bool = False,
     **refs: Any,
 ) -> Any:
     """The model's result: what `work` gives, which is rows or the result of `map_batches`.
 
     `refs` are results of `dbt.ref`, and `state` names tables of earlier builds, to which a ref would close a
-    cycle. SQL can name both. A trial does no work, and so cannot store, export or post anything.
+    cycle. SQL can name both. A trial does no work but planning, and so cannot store, export or post anything.
     """
     warehouse = engines.of_model(session, dbt.this.identifier, refs)
-    if _is_trial(dbt, warehouse, refs):
+    if not is_plan and _is_trial(dbt, warehouse):
         # The SQL models that follow read the state, so it has to exist.
         State(warehouse, dbt.landmark["state"]).create()
         return warehouse.table([], schema)
@@ -37,11 +38,11 @@ def run(
     return result if is_streamed else warehouse.table(result, schema)
 
 
-def _is_trial(dbt: Any, warehouse: Warehouse, refs: dict[str, Any]) -> bool:
+def _is_trial(dbt: Any, warehouse: Warehouse) -> bool:
     """Whether dbt has cut the rows down, by --empty or --sample, or reads another target's, by --defer."""
-    if dbt.landmark["is_trial"] or "build" not in refs:
-        return dbt.landmark["is_trial"]
-    targets = warehouse.rows("select target from {build}")
-    if not targets:
+    (opened,) = warehouse.rows("select target, folder from {build}")
+    if dbt.landmark["is_trial"] or opened["target"] != dbt.landmark["target"]:
+        return True
+    if opened["folder"] is None:
         raise Refusal("the last build was made with --empty or --sample. Run `dbt build` with no selector.")
-    return targets[0]["target"] != dbt.landmark["target"]
+    return False

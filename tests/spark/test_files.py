@@ -13,9 +13,9 @@ from landmark.engines.spark.files import SparkFiles
 from landmark.errors import Refusal
 from landmark.plan.findings import describe_inputs
 from landmark.plan.verdict import Verdict
-from landmark.spark.session import open_session
-from landmark.spark.warehouse import SparkWarehouse
-from landmark.warehouse import Warehouse
+from landmark.engines.spark.session import open_session
+from landmark.engines.spark.warehouse import SparkWarehouse
+from landmark.engines.warehouse import Warehouse
 
 READABLE = {
     name: FORMS[name]

@@ -7,8 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from landmark.build import TIME
-from landmark.engines.warehouse import Warehouse, to_arrow
+from landmark.engines.warehouse import TIME, Warehouse, to_arrow
 from landmark.serving.inputs import Inputs
 
 SCHEMA = pa.schema(

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from landmark.build import progress
+from landmark.build import Build, progress
 from landmark.engines.warehouse import Warehouse
 from landmark.serving.inputs import Inputs
 
@@ -74,7 +74,7 @@ def _train(warehouse: Warehouse, campaign: dict[str, Any]) -> dict[str, Any]:
     catalog = select_inputs(catalog, task["families"], task["lookback_days"])
     rows = warehouse.frame(
         Inputs(warehouse).select(_EXPERIMENT, catalog["feature"]),
-        customers=warehouse.build.settings["max_uplift_customers"],
+        customers=Build.of(warehouse).settings.max_uplift_customers,
         **campaign,
     )
     experiment = rows[["customer_id"]].assign(

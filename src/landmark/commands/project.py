@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from dbt.adapters.factory import get_adapter_by_type
 from dbt.cli.flags import args_to_context
 from dbt.cli.main import dbtRunner
 from dbt.config.runtime import load_profile
@@ -63,8 +64,7 @@ class Project:
             raise Refusal(f"{error}\nRun this in the dbt project's folder, or give --project-dir.") from None
 
     @cached_property
-    def models(self) -> dict[str, str]:
-        """The relation of each of Landmark's models in this target, by its name without the prefix."""
+    def _manifest(self) -> Any:
         with TemporaryDirectory(prefix="landmark-") as folder:
             quiet = [
                 f"--target-path={folder}",
@@ -72,14 +72,27 @@ class Project:
                 "--log-level-file=none",
                 "--no-write-json",
             ]
-            parsed: Any = dbtRunner().invoke(["parse", *self.words, *quiet])
+            parsed = dbtRunner().invoke(["parse", *self.words, *quiet])
         if not parsed.success:
             raise Refusal(f"dbt could not read the project.\n{parsed.exception}")
+        return parsed.result
+
+    @cached_property
+    def models(self) -> dict[str, str]:
+        """The relation of each of Landmark's models in this target, by its name without the prefix."""
         return {
             node.name.removeprefix("landmark__"): node.relation_name
-            for node in parsed.result.nodes.values()
+            for node in self._manifest.nodes.values()
             if node.resource_type == "model" and node.name.startswith("landmark__") and node.relation_name
         }
+
+    def macro(self, name: str, **arguments: Any) -> Any:
+        """What one of Landmark's macros gives in this project. It must run no query."""
+        adapter: Any = get_adapter_by_type(self._manifest.metadata.adapter_type)
+        try:
+            return adapter.execute_macro(name, self._manifest, "landmark", kwargs=arguments)
+        except DbtBaseException as error:
+            raise Refusal(str(error)) from None
 
     @property
     def state(self) -> dict[str, str]:

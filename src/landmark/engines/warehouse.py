@@ -8,13 +8,14 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from landmark.build import TIME, Build
+from landmark.engines.files import Files
+
+TIME = pa.timestamp("us")
 
 BatchFunction = Callable[[Iterator[pa.RecordBatch]], Iterator[pa.RecordBatch]]
 
@@ -35,10 +36,10 @@ class Warehouse(ABC):
         self._session = session
         self._relations = dict(relations or {})
 
-    @cached_property
-    def build(self) -> Build:
-        (row,) = self.rows("select * from {build}")
-        return Build.from_row(row)
+    @property
+    @abstractmethod
+    def files(self) -> Files:
+        """How this engine opens an input's files."""
 
     def define(self, name: str, query: str) -> None:
         """Let SQL say `{name}` for `query`, which is taken as it is."""
@@ -72,6 +73,10 @@ class Warehouse(ABC):
     @abstractmethod
     def define_rows(self, name: str, rows: pa.Table) -> None:
         """Let SQL say `{name}` for rows that Python holds."""
+
+    @abstractmethod
+    def keep(self, name: str, query: str) -> str:
+        """Run `query` once, as it is written. For this session its rows are `{name}`, and the table returned."""
 
     @abstractmethod
     def read_parquet(self, name: str, path: Path) -> None:

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from landmark.build import progress
+from landmark.build import Build, progress
 from landmark.engines.warehouse import Warehouse
 from landmark.monitoring import webhook
 
@@ -11,7 +11,7 @@ SCHEMA = pa.schema([("alert_id", pa.string()), ("delivery", pa.string()), ("is_f
 
 def send(warehouse: Warehouse) -> list[dict[str, object]]:
     """What became of each alert. Each is also shown in dbt's output."""
-    build = warehouse.build
+    build = Build.of(warehouse)
     alerts = warehouse.rows("select * from {alerts} as alerts order by severity, kind, subject")
     for alert in alerts:
         progress(f"{alert['severity']} in {alert['subject']}: {alert['message']} {alert['remedy']}")

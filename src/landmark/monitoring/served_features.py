@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from landmark.build import Build
 from landmark.engines.warehouse import Warehouse
 from landmark.serving.inputs import Inputs
 
@@ -46,7 +47,7 @@ def compare(warehouse: Warehouse) -> Iterator[dict[str, Any]]:
     sql = inputs.select(_SERVED, inputs.catalog)
     compared: Counter[tuple[str, str]] = Counter()
     changed: Counter[tuple[str, str]] = Counter()
-    for row in warehouse.rows(sql, dataset=warehouse.build.dataset, since=now - WATCHED, now=now):
+    for row in warehouse.rows(sql, dataset=Build.of(warehouse).dataset, since=now - WATCHED, now=now):
         for feature, served in json.loads(row["_served"]).items():
             if feature in inputs.catalog:
                 compared[row["task"], feature] += 1

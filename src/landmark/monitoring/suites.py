@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from landmark.build import Build
 from landmark.engines.warehouse import Warehouse
 from landmark.monitoring.expectations import Declaration, validate
 
@@ -95,22 +96,21 @@ def _of_scores(kind: str) -> list[Declaration]:
 
 def run(warehouse: Warehouse) -> Iterator[dict[str, Any]]:
     """A row for each expectation, of every suite that has rows to look at."""
-    settings = warehouse.build.settings
+    settings = Build.of(warehouse).settings
     suites: list[tuple[str, str | None, list[Declaration]]] = [
         (name, None, own) for name, own in BUILT_IN.items()
     ]
     for row in warehouse.rows("select task, kind from {tasks} as tasks order by task"):
         suites.append(("scores", row["task"], _of_scores(row["kind"])))
 
-    size = int(settings["expectation_rows"])
+    size = int(settings.expectation_rows)
     for suite, task, built_in in suites:
         sample = warehouse.arrow(f"{SAMPLES[suite]} limit {size}", task=task, size=size)
         if not sample.num_rows:
             continue
         declared = [
-            {key: value for key, value in declaration.items() if key != "task"}
-            for declaration in settings["expectations"].get(suite) or []
-            if declaration.get("task", task) == task
+            {"type": each.type, "severity": each.severity, **each.arguments}
+            for each in settings.expectations.of(suite, task)
         ]
         for position, result in enumerate(validate(_to_frame(sample), [*built_in, *declared])):
             yield result | {"suite": suite, "task": task, "is_declared": position >= len(built_in)}

@@ -1,5 +1,6 @@
 """A campaign turns one task's scores into an audience, and holds a random part of it back."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -7,7 +8,7 @@ from pydantic import model_validator
 
 from landmark.errors import Refusal
 from landmark.plan.base import Count, Declaration, Number, Positive, Problem, Text, Words, ZeroOrMore, key
-from landmark.plan.selections import AttributeValues
+from landmark.plan.selections import SPELLINGS, AttributeValues
 from landmark.plan.tasks import Task
 
 Goal = Literal["raise", "lower"]
@@ -42,13 +43,18 @@ class FrequencyCap(Declaration):
 
 @dataclass(frozen=True)
 class CampaignRule:
-    """One value of an attribute that gives consent or suppresses, or one event type that suppresses."""
+    """One value of an attribute that gives consent or suppresses, or one event type that suppresses.
+
+    `answer` is set where the rule's values all spell yes, or all no. The task's `targeting` is a rule too, for rows
+    whose date is in doubt.
+    """
 
     campaign_id: str
-    rule: Literal["consent", "suppress_attribute", "suppress_event"]
+    rule: Literal["consent", "suppress_attribute", "suppress_event", "targeting"]
     subject: str
     value: str | None = None
     within_days: float | None = None
+    answer: bool | None = None
 
 
 class Campaign(Declaration):
@@ -113,15 +119,12 @@ class Campaign(Declaration):
         # Rounded first, since 0.3 / 0.1 is just under 3 in floating point.
         return int(round(self.budget / self.cost_per_contact, 6))
 
-    def rules(self, name: str) -> list[CampaignRule]:
-        consent, suppress = self.consent.items(), self.suppress
+    def rules(self, name: str, task: Task) -> list[CampaignRule]:
+        suppress = self.suppress
         return [
-            *(CampaignRule(name, "consent", subject, each) for subject, values in consent for each in values),
-            *(
-                CampaignRule(name, "suppress_attribute", subject, each)
-                for subject, values in suppress.attributes.items()
-                for each in values
-            ),
+            *_attribute_rules(name, "consent", self.consent),
+            *_attribute_rules(name, "suppress_attribute", suppress.attributes),
+            *_attribute_rules(name, "targeting", task.targeting.attributes),
             *(
                 CampaignRule(name, "suppress_event", each, None, suppress.within_days)
                 for each in suppress.events
@@ -146,3 +149,16 @@ class Campaign(Declaration):
             "cap_contacts": self.frequency_cap.contacts,
             "cap_days": self.frequency_cap.days,
         }
+
+
+def _attribute_rules(name: str, rule: Any, attributes: Mapping[str, list[str]]) -> Iterator[CampaignRule]:
+    for subject, values in attributes.items():
+        answer = next((answer for answer, words in SPELLINGS.items() if set(values) <= set(words)), None)
+        if answer is not None and max(map(len, values)) > 1:
+            values = SPELLINGS[answer]
+        elif answer is not None:
+            # A letter or a digit alone may be a grade or a count, so it takes only the words.
+            values, answer = [*values, *(word for word in SPELLINGS[answer] if len(word) > 1)], None
+        yield from (
+            CampaignRule(name, rule, subject, value, answer=answer) for value in dict.fromkeys(values)
+        )

@@ -8,8 +8,8 @@ from pydantic_core import to_jsonable_python
 from landmark.plan import versions
 from landmark.plan.grids import period
 from landmark.plan.inputs import CONTRACTS, EVENTS, sql_type
-from landmark.plan.names import named_event_types
 from landmark.plan.population_rules import population_rules
+from landmark.plan.selections import SPELLINGS
 from landmark.plan.settings import Settings
 from landmark.plan.tasks import Task
 
@@ -26,8 +26,6 @@ def declared_plan(settings: Settings) -> dict[str, Any]:
         # Contacts and holdouts come when the business sends them, so neither a burst nor a pause is news.
         "occasional_feeds": roles["action"] + roles["holdout"],
         "contracts": {name: _contract(settings, name) for name in CONTRACTS},
-        "named_event_columns": settings.named_event_columns,
-        "named_event_types": named_event_types(settings),
         "event_fields": event_fields(settings),
         "period": period([task.grids for task in tasks]),
         "tasks": [task.as_dict() for task in tasks],
@@ -47,7 +45,13 @@ def declared_plan(settings: Settings) -> dict[str, Any]:
             campaign.row(name, priority, settings.tasks[campaign.task])
             for priority, (name, campaign) in enumerate(campaigns, 1)
         ],
-        "campaign_rules": [rule for name, campaign in campaigns for rule in campaign.rules(name)],
+        "campaign_rules": [
+            rule
+            for name, campaign in campaigns
+            for rule in campaign.rules(name, settings.tasks[campaign.task])
+        ],
+        "yes_words": SPELLINGS[True],
+        "no_words": SPELLINGS[False],
     }
     return to_jsonable_python(plan)
 

@@ -9,12 +9,12 @@ from datetime import datetime
 import pandas as pd
 import pyarrow as pa
 
+from landmark.engines.warehouse import Warehouse
 from landmark.learning.splits import MIN_TO_JUDGE, MIN_TO_LEARN
 from landmark.plan.profile import read_profile, usable
 from landmark.plan.sources import InputPlan, SourcePlan
 from landmark.plan.tasks import Task
 from landmark.plan.verdict import Verdict
-from landmark.warehouse import Warehouse
 
 MIN_OUTCOMES = MIN_TO_LEARN + MIN_TO_JUDGE
 

@@ -18,7 +18,7 @@ _TIME_RULE_COLUMNS = (
     "is_first_version",
     "source_no",
 )
-_BOOLEAN_SPELLINGS = {
+SPELLINGS = {
     True: ["true", "t", "yes", "y", "on", "1"],
     False: ["false", "f", "no", "n", "off", "0"],
 }
@@ -68,7 +68,7 @@ def _accepted_values(value: Any) -> list[str]:
     return [
         spelling
         for each in _listed(value)
-        for spelling in (_BOOLEAN_SPELLINGS[each] if isinstance(each, bool) else [word(each)])
+        for spelling in (SPELLINGS[each] if isinstance(each, bool) else [word(each)])
     ]
 
 

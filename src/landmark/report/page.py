@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 import pyarrow as pa
 
-from landmark.build import progress
+from landmark.build import Build, progress
 from landmark.engines.warehouse import Warehouse
 from landmark.files import write_text
 from landmark.report import content
@@ -18,9 +18,9 @@ SCHEMA = pa.schema([("path", pa.string()), ("failure", pa.string())])
 
 def write(warehouse: Warehouse) -> list[content.Row]:
     """Write report.html. A failure is returned and not raised, since it must not hold back the scores."""
-    path = report_path(warehouse.build)
+    path = report_path(Build.of(warehouse))
     (run,) = warehouse.rows("select * from {this_run} as this_run")
-    run["is_simulated"] = warehouse.build.is_demo
+    run["is_simulated"] = Build.of(warehouse).is_demo
     alerts = content.read_alerts(warehouse)
     try:
         failure, page = None, render(run, alerts, content.read_tasks(warehouse))
@@ -49,9 +49,9 @@ def withdraw(warehouse: Warehouse, reason: str) -> None:
     }
     with suppress(OSError):
         page = _render(
-            run=run | {"is_simulated": warehouse.build.is_demo}, alerts=[alert], tasks=[], failure=None
+            run=run | {"is_simulated": Build.of(warehouse).is_demo}, alerts=[alert], tasks=[], failure=None
         )
-        write_text(report_path(warehouse.build), page)
+        write_text(report_path(Build.of(warehouse)), page)
 
 
 def render(run: content.Row, alerts: list[content.Row], tasks: list[content.Task]) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from landmark.build import Build
 from landmark.engines.warehouse import Warehouse, to_arrow
 from landmark.state.tables import REGISTRY_ENTRY as SCHEMA
 
@@ -44,6 +45,7 @@ class Registry:
     def __init__(self, warehouse: Warehouse, now: datetime) -> None:
         self._warehouse = warehouse
         self._now = now
+        self._dataset = Build.of(warehouse).dataset
         self._added: list[pa.Table] = []
         self._entry_no = warehouse.value("select coalesce(max(entry_no), 0) + 1 from {registry}")
 
@@ -108,7 +110,7 @@ class Registry:
                 {"and model_id = $model_id" if model_id else ""}
             order by entry_no
             """,
-            dataset=self._warehouse.build.dataset,
+            dataset=self._dataset,
             now=self._now,
             part=part,
             model_id=model_id,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from landmark.build import TIME, progress
-from landmark.engines.warehouse import Warehouse
+from landmark.build import progress
+from landmark.engines.warehouse import TIME, Warehouse
 from landmark.learning.tables import PREDICTIONS
 from landmark.serving.inputs import Inputs
 

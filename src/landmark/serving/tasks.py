@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from landmark.plan.settings import Settings
 from landmark.serving.registry import Record
 
 
@@ -37,15 +38,15 @@ class Task:
         return f"{learned}.{digest(self.definition['test_from'])[:4]}"
 
     def reason_to_train(
-        self, newest: Record | None, is_served: bool, now: datetime, settings: dict[str, Any]
+        self, newest: Record | None, is_served: bool, now: datetime, settings: Settings
     ) -> str | None:
         if newest is None:
             return "it has no model yet"
-        if settings["retrain"]:
+        if settings.retrain:
             return "landmark_retrain asks for it"
         if newest.declaration_version != self.declaration_version:
             return "its definition or inputs changed"
-        if now - newest.cutoff_at >= timedelta(days=settings["retrain_days"]):
+        if now - newest.cutoff_at >= timedelta(days=settings.retrain_days):
             return f"it was last trained {(now - newest.cutoff_at).days} days ago"
         if newest.status == "quarantined":
             # A check of the model itself fails again until its inputs change, so that retry can wait.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow.compute as pc
 
-from landmark.build import progress, threads
+from landmark.build import Build, progress, threads
 from landmark.engines.warehouse import Warehouse
 from landmark.serving.inputs import Inputs
 from landmark.serving.registry import Record, Registry
@@ -60,16 +60,15 @@ class Trainer:
     def __init__(self, warehouse: Warehouse, now: Any) -> None:
         self.warehouse = warehouse
         self.now = now
-        self.settings = warehouse.build.settings
+        self.settings = Build.of(warehouse).settings
         self.inputs = Inputs(warehouse)
-        self.max_rows = int(self.settings["max_training_rows"] / max(len(self.inputs.catalog) / _WIDE, 1))
+        self.max_rows = int(self.settings.max_training_rows / max(len(self.inputs.catalog) / _WIDE, 1))
         self.registry = Registry(warehouse, now)
-        studies = self.settings["studies"] or []
-        self.studies = [studies] if isinstance(studies, str) else studies
+        self.studies = list(self.settings.studies)
 
     def settle(self, task: Task) -> None:
-        if task.name in self.settings["pin"]:
-            self._pin(task, self.settings["pin"][task.name])
+        if task.name in self.settings.pin:
+            self._pin(task, self.settings.pin[task.name])
             return
 
         newest = self.registry.newest.get(task.name)
@@ -190,9 +189,7 @@ class Trainer:
     def _store(self, task: Task, sample: "Sample", trained: Any, failures: list[str]) -> Record:
         model, model_json = trained.model, trained.model.to_json()
         # The same data gives the same id, so that a repeated build stores nothing twice.
-        fingerprint = digest(
-            self.warehouse.build.dataset, task.declaration_version, self.now, model_json, failures
-        )
+        fingerprint = digest(self.settings.dataset, task.declaration_version, self.now, model_json, failures)
         model_id = f"{task.name}-{self.now:%Y%m%d}-{fingerprint[:8]}"
         if model_id in self.registry.models:
             return self.registry.models[model_id]

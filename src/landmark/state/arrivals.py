@@ -1,14 +1,15 @@
 """Tells a loader that has gone silent from a pause that the business always makes, and so sets the clock."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
 
-from landmark.build import TIME, Build
-from landmark.engines.warehouse import Warehouse
+from landmark.build import Build, warn
+from landmark.engines.warehouse import TIME, Warehouse
+from landmark.plan.settings import Settings
 from landmark.state.runs import last_run
 
 CLOCK = pa.schema({"now_at": TIME, "is_archive": pa.bool_(), "is_availability_assumed": pa.bool_()})
@@ -76,18 +77,24 @@ class Arrivals:
 
 def set_clock(warehouse: Warehouse) -> list[dict[str, Any]]:
     """The row of `landmark__clock`."""
-    last = last_run(warehouse)
-    return [
-        clock(warehouse.build, Arrivals.read(warehouse), was_live=last is not None and not last["is_archive"])
-    ]
+    build, last = Build.of(warehouse), last_run(warehouse)
+    row = clock(
+        build.settings,
+        build.run_started_at,
+        Arrivals.read(warehouse),
+        last is not None and not last["is_archive"],
+    )
+    if row["is_archive"]:
+        warn(describe_archive(row["now_at"]))
+    return [row]
 
 
-def clock(build: Build, arrivals: Arrivals, was_live: bool) -> dict[str, Any]:
+def clock(settings: Settings, started_at: datetime, arrivals: Arrivals, was_live: bool) -> dict[str, Any]:
     """Data that has stopped arriving is an archive, which ends where it stops. Data that was live has a fault."""
-    now, newest = _stated_now(build) or build.run_started_at, arrivals.newest_of_any_input
+    now, newest = settings.now or started_at, arrivals.newest_of_any_input
     is_archive = False
-    if newest and not was_live and not _stated_now(build):
-        is_archive = now - newest > min(arrivals.patience(build.settings["stale_hours"]), LONGEST_PAUSE)
+    if newest and not was_live and not settings.now:
+        is_archive = now - newest > min(arrivals.patience(settings.stale_hours), LONGEST_PAUSE)
         if is_archive:
             now = min(now, datetime.combine(newest.date() + _DAY, time()))
     return {
@@ -97,8 +104,8 @@ def clock(build: Build, arrivals: Arrivals, was_live: bool) -> dict[str, Any]:
     }
 
 
-def _stated_now(build: Build) -> datetime | None:
-    if build.settings["now"] is None:
-        return None
-    stated = datetime.fromisoformat(build.settings["now"])
-    return stated.astimezone(UTC).replace(tzinfo=None) if stated.tzinfo else stated
+def describe_archive(now: datetime) -> str:
+    return (
+        f'nothing is arriving any more, so the data is read as an archive and "now" is {now} UTC. '
+        "Set landmark_now to choose another moment."
+    )

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from landmark.build import Build
 from landmark.engines.warehouse import Warehouse
 from landmark.state.arrivals import Arrivals
 from landmark.state.runs import Run, how_to_accept, is_accepted, last_run, out_of_order
@@ -22,13 +23,13 @@ _CUSTOMERS_A_WEEK = 2
 
 def compare_inputs(warehouse: Warehouse) -> Iterator[dict[str, str]]:
     """Rows for `landmark__alerts`."""
-    build = warehouse.build
+    build = Build.of(warehouse)
     (clock,) = warehouse.rows("select * from {clock}")
     last = last_run(warehouse)
     # Only a build that would join the history has anything to be measured from.
-    if last and (out_of_order(build, clock["now_at"], last) or is_accepted(last, build.settings["accept"])):
+    if last and (out_of_order(build, clock["now_at"], last) or is_accepted(last, build.settings.accept)):
         last = None
-    yield from _silence(Arrivals.read(warehouse), clock, build.settings["stale_hours"], last)
+    yield from _silence(Arrivals.read(warehouse), clock, build.settings.stale_hours, last)
     if last:
         for name, loss in _losses(warehouse, last, clock["now_at"] - last["now_at"]):
             yield {
@@ -75,7 +76,7 @@ def _losses(warehouse: Warehouse, last: Run, elapsed: timedelta) -> Iterator[tup
     settings = json.loads(last["settings"])
     for name in ("events", "attributes", "episodes", "identities"):
         # Another filter or mapping is meant to give other rows.
-        if _how_read(settings[name]) != _how_read(warehouse.build.settings[name]):
+        if _how_read(settings[name]) != _how_read(Build.of(warehouse).settings.with_defaults()[name]):
             continue
         old, new = (counts[counts["input"] == name] for counts in (before, after))
         if before.empty:

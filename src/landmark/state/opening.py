@@ -1,6 +1,5 @@
 """The first step of a run: find this target's folder, and bring its history up to date from the backup."""
 
-import json
 from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from dbt.config.profile import read_profile
 
-from landmark.build import progress
+from landmark.build import progress, read_settings
 from landmark.engines.duckdb.database import warehouses_in
 from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
@@ -19,11 +18,15 @@ from landmark.state.runs import how_to_accept, is_accepted
 from landmark.state.tables import State
 
 
-def open_run(warehouse: Warehouse, tables: Mapping[str, str]) -> list[dict[str, Any]]:
-    """The row of `landmark__build`."""
+def open_run(warehouse: Warehouse, tables: Mapping[str, str], is_trial: bool = False) -> list[dict[str, Any]]:
+    """The row of `landmark__build`. A trial gets no folder."""
     (invocation,) = warehouse.rows("select * from {settings}")
+    settings = read_settings(invocation["declarations"])
+    invocation |= {"dataset": settings.dataset, "accept": settings.accept}
     state, home = State(warehouse, tables), Home(Path(invocation["home"]))
     state.create()
+    if is_trial:
+        return [invocation]
     try:
         folder = _settle_folder(state, home, invocation)
         finish_replacing(folder / "exports")
@@ -56,7 +59,7 @@ def _settle_folder(state: State, home: Home, invocation: dict[str, Any]) -> Path
 
 
 def _refuse_shared_tables(last: dict[str, Any], invocation: dict[str, Any]) -> None:
-    if not is_accepted(last, json.loads(invocation["settings"])["accept"]):
+    if not is_accepted(last, invocation["accept"]):
         raise Refusal(
             f"this database and schema hold the history of the target '{last['target']}', so nothing was built. "
             f"Give '{invocation['target']}' a path or a schema of its own. If the target was only renamed, "

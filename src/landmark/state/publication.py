@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from landmark.build import progress
+from landmark.build import Build, progress
 from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
 from landmark.files import replacing_together
@@ -64,7 +64,7 @@ def publish(warehouse: Warehouse, tables: Mapping[str, str], public: list[str]) 
         summarise(warehouse, None)
         return []
 
-    build = warehouse.build
+    build = Build.of(warehouse)
     folder = exports_folder(build)
     try:
         files = _write_files(state, run, folder, public)
@@ -101,7 +101,7 @@ def _refuse_unready(warehouse: Warehouse, run: Run) -> None:
         union select built_by from {new_audiences} as audiences
         """
     )
-    if run["opened_by"] != warehouse.build.run_id or stamps != [{"run_id": run["run_id"]}]:
+    if run["opened_by"] != Build.of(warehouse).run_id or stamps != [{"run_id": run["run_id"]}]:
         raise Refusal(
             "the selector left out steps of this run, so its tables come from different builds. Nothing was "
             "stored or published. Run `dbt build`, or select +landmark__scores."
@@ -125,7 +125,7 @@ def _deliver(state: State) -> None:
 
 def _write_files(state: State, run: Run, folder: Path, public: list[str]) -> list[Path]:
     warehouse = state.warehouse
-    backup = backup_in(warehouse.build.folder)
+    backup = backup_in(Build.of(warehouse).folder)
 
     def history(table: str) -> str:
         columns = state.select(HISTORY[table])
@@ -143,7 +143,7 @@ def _write_files(state: State, run: Run, folder: Path, public: list[str]) -> lis
     queries = {folder / f"landmark__{name}.parquet": sql for name, sql in exports.items()}
     queries |= {backup.file(table): history(table) for table in HISTORY}
 
-    with replacing_together(warehouse.build.folder / "exports") as draft_of:
+    with replacing_together(Build.of(warehouse).folder / "exports") as draft_of:
         for path, sql in queries.items():
             warehouse.write_parquet(sql, draft_of(path), **run)
     for name in left_out:
@@ -153,7 +153,7 @@ def _write_files(state: State, run: Run, folder: Path, public: list[str]) -> lis
 
 def _too_long_to_export(warehouse: Warehouse) -> set[str]:
     row_count = warehouse.value("select count(*) from {spine}")
-    if row_count <= warehouse.build.settings["max_export_rows"]:
+    if row_count <= Build.of(warehouse).settings.max_export_rows:
         return set()
     progress(
         f"The spine has {row_count:,} rows, more than landmark_max_export_rows, so it, the "

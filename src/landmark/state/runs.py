@@ -15,6 +15,7 @@ import pyarrow as pa
 from landmark import __version__
 from landmark.build import DEMO, Build, progress
 from landmark.engines.warehouse import Warehouse
+from landmark.plan.versions import input_version
 from landmark.state.places import RUNS_FILE, backup_in, dataset_of
 from landmark.state.tables import FORMAT_VERSION, HISTORY
 
@@ -26,7 +27,7 @@ Run = dict[str, Any]
 
 
 def describe_run(warehouse: Warehouse, lineage: Mapping[str, Any]) -> list[Run]:
-    build = warehouse.build
+    build = Build.of(warehouse)
     withdraw_demo(build)
     (clock,) = warehouse.rows("select now_at, is_archive, is_availability_assumed from {clock}")
     watermarks = warehouse.rows(
@@ -45,12 +46,12 @@ def describe_run(warehouse: Warehouse, lineage: Mapping[str, Any]) -> list[Run]:
         "location": build.location,
         "run_started_at": datetime.fromisoformat(lineage["started_at"]) if is_spent else build.run_started_at,
         "query_hash": _query_hash(lineage, build.run_started_at),
-        "input_version": lineage["input_version"],
+        "input_version": input_version(build.settings, lineage["own_models"]),
         "sources": _json(warehouse.rows("select * from {input_summary} order by input, source")),
         "watermarks": _json(watermarks),
         "exclusions": _json(warehouse.rows("select * from {exclusions} order by input, reason")),
         "versions": _json(versions()),
-        "settings": _json(build.settings),
+        "settings": _json(build.settings.with_defaults()),
         "format_version": FORMAT_VERSION,
         "is_backdated": disorder is not None,
     }
@@ -59,7 +60,7 @@ def describe_run(warehouse: Warehouse, lineage: Mapping[str, Any]) -> list[Run]:
 
 def last_run(warehouse: Warehouse) -> Run | None:
     """The dataset's last run that published. Format 1 recorded failed builds too, which its backup lacks."""
-    build = warehouse.build
+    build = Build.of(warehouse)
     newest_first = "select * from {runs} as runs where dataset = $dataset order by run_started_at desc"
     runs = warehouse.rows(f"{newest_first} limit 100", dataset=build.dataset)
     if runs and runs[0]["format_version"] == 1:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from landmark.build import progress
+from landmark.build import Build, progress
 from landmark.engines.warehouse import Warehouse
 from landmark.state.places import report_path
 
@@ -34,7 +34,7 @@ _TASKS = """
 
 def summarise(warehouse: Warehouse, exports: Path | None) -> None:
     """`exports` is the folder that was written, or None for a build dated in the past."""
-    build = warehouse.build
+    build = Build.of(warehouse)
     lines = ["Results on the simulated demo shop:" if build.is_demo else "Results:"]
     lines += [f"  {task['task']}: {_outcome(task)}" for task in warehouse.rows(_TASKS)]
     alerts = warehouse.rows("select kind, message from {alerts} order by kind, subject")

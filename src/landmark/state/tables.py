@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 import pyarrow as pa
 
-from landmark.build import TIME
-from landmark.engines.warehouse import SQL_TYPES, Warehouse
+from landmark.engines.warehouse import SQL_TYPES, TIME, Warehouse
 from landmark.learning.tables import SCHEMAS as RESULTS
 
 FORMAT_VERSION = 2

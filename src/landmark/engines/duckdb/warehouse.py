@@ -10,6 +10,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from landmark.engines.duckdb.files import DuckDBFiles
 from landmark.engines.warehouse import BatchFunction, Warehouse, to_arrow
 
 BATCH_ROWS = 50_000
@@ -21,6 +22,10 @@ class DuckDBWarehouse(Warehouse):
     def __init__(self, session: Any, relations: Mapping[str, str] | None = None) -> None:
         super().__init__(session, relations)
         self._lock = Lock()
+
+    @property
+    def files(self) -> DuckDBFiles:
+        return DuckDBFiles(self._session)
 
     def arrow(self, sql: str, **values: Any) -> pa.Table:
         with self._lock:
@@ -36,6 +41,11 @@ class DuckDBWarehouse(Warehouse):
     def define_rows(self, name: str, rows: pa.Table) -> None:
         self._session.register(f"landmark_rows_{name}", rows)
         self.define(name, f"select * from landmark_rows_{name}")
+
+    def keep(self, name: str, query: str) -> str:
+        self.execute(f"create or replace temporary table landmark_kept_{name} as {query}")
+        self.define(name, f"select * from landmark_kept_{name}")
+        return f"landmark_kept_{name}"
 
     def read_parquet(self, name: str, path: Path) -> None:
         # DuckDB would take a bracket in a folder's name for a pattern, and an equals sign for a partition.

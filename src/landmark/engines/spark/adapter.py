@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
-from urllib.parse import unquote
 
-from dbt.adapters.base import AdapterPlugin, PythonJobHelper, available
+from dbt.adapters.base import AdapterPlugin, PythonJobHelper
 from dbt.adapters.contracts.connection import ConnectionState
 from dbt.adapters.spark import SparkAdapter, SparkConnectionManager, SparkCredentials
 from dbt.adapters.spark.connections import SparkConnectionMethod
 from dbt.adapters.spark.session import Cursor, SessionConnectionWrapper
 from dbt_common.exceptions import DbtRuntimeError
-from pyspark.errors import AnalysisException
 from pyspark.sql import SparkSession
 
 from landmark.engines.spark.session import open_session
@@ -46,11 +44,6 @@ class SessionCursor(Cursor):
         try:
             self._df = self._session.sql(sql % parameters if parameters else sql)
         except Exception as error:
-            if "TIMESTAMP(NANOS" in str(error):
-                raise DbtRuntimeError(
-                    "Landmark: a Parquet input holds times in nanoseconds, which only DuckDB can read. For Spark, "
-                    "save it in microseconds: in pandas, to_parquet(path, coerce_timestamps='us')."
-                ) from None
             # What follows is the whole query plan.
             raise DbtRuntimeError(str(error).split(";\n")[0]) from None
 
@@ -97,21 +90,6 @@ class SparkSessionAdapter(SparkAdapter):
     ConnectionManager = Connections
     default_python_submission_method = "session"
     python_submission_helpers = {"session": InProcess}  # noqa: RUF012
-
-    @available.parse_list
-    def list_files(self, pattern: str) -> list[str]:
-        """The files that a path or a glob stands for, as Spark sees them."""
-        try:
-            return sorted(map(unquote, self.config.credentials.session().read.text(pattern).inputFiles()))
-        except AnalysisException as error:
-            if error.getCondition() != "PATH_NOT_FOUND":
-                raise
-            return []
-
-    @available.parse_none
-    def create_temporary_table(self, name: str, query: str) -> None:
-        """Spark's SQL has only temporary views, whose whole query every reader would plan again."""
-        self.config.credentials.session().sql(query).localCheckpoint().createOrReplaceTempView(name)
 
 
 Plugin = AdapterPlugin(

@@ -98,7 +98,7 @@ class SparkFiles(Files):
         cells = [f"c{number}" for number in range(1, len(layout.names) + 1)]
         self._check_lines(file, dialect, options, cells)
         header = "true" if skipped else "false"
-        view = self._view("csv", {"path": _without_glob(file.path), "header": header, **options}, cells)
+        view = self._view("csv", {"path": without_glob(file.path), "header": header, **options}, cells)
         columns = ", ".join(
             f"case when {cell} not in ({self.literals(NULL_CELLS)}) then {cell} end as {self.quote(name)}"
             for cell, name in zip(cells, layout.names, strict=True)
@@ -145,7 +145,7 @@ class SparkFiles(Files):
             )
 
     def _lines(self, file: TextFile) -> str:
-        return self._view("text", {"path": _without_glob(file.path)}).sql
+        return self._view("text", {"path": without_glob(file.path)}).sql
 
     def _view(self, file_format: str, options: Mapping[str, str], columns: Sequence[str] = ()) -> Reader:
         """The view is named for its definition, so that sources which share a session never clash."""
@@ -196,7 +196,7 @@ def _text_columns(names: Sequence[str]) -> str:
     return ", ".join(f"{name} string" for name in names)
 
 
-def _without_glob(path: str) -> str:
+def without_glob(path: str) -> str:
     """Spark reads every path as a glob, also that of a file which it has listed itself."""
     return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path)
 

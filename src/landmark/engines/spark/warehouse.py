@@ -13,12 +13,17 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from landmark.engines.spark.files import SparkFiles, without_glob
 from landmark.engines.warehouse import BatchFunction, Warehouse, to_arrow
 from landmark.errors import Refusal
 
 
 class SparkWarehouse(Warehouse):
     """Only `arrow`, and `rows` and `frame` through it, bring rows to the driver."""
+
+    @property
+    def files(self) -> SparkFiles:
+        return SparkFiles(self._session)
 
     def arrow(self, sql: str, **values: Any) -> pa.Table:
         return self._execute(sql, values).toArrow()
@@ -36,10 +41,15 @@ class SparkWarehouse(Warehouse):
         self.table(rows, rows.schema).createOrReplaceTempView(f"landmark_rows_{name}")
         self.define(name, f"select * from landmark_rows_{name}")
 
+    def keep(self, name: str, query: str) -> str:
+        # A plain view would have every reader plan the whole query again.
+        self._session.sql(query).localCheckpoint().createOrReplaceTempView(f"landmark_kept_{name}")
+        self.define(name, f"select * from landmark_kept_{name}")
+        return f"landmark_kept_{name}"
+
     def read_parquet(self, name: str, path: Path) -> None:
-        pattern = re.sub(r"[*?[\]{}\\]", r"\\\g<0>", str(path.absolute()))
         view = f"landmark_file_{uuid4().hex}"
-        self._session.read.parquet(f"file:{pattern}").createTempView(view)
+        self._session.read.parquet(f"file:{without_glob(str(path.absolute()))}").createTempView(view)
         self.define(name, f"select * from {view}")
 
     def write_parquet(self, sql: str, path: Path, **values: Any) -> None:

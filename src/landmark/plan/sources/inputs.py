@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import TypeAdapter
 
 from landmark.engines.files import Files
 from landmark.plan.base import moment_text
-from landmark.plan.inputs import CONTRACTS, Contract, Kind, Source
+from landmark.plan.inputs import CONTRACTS, Contract, Kind, Source, sql_type
 from landmark.plan.sources.columns import Column, require_column
 from landmark.plan.sources.numbers import MISSING_WORDS, NEGATIVE_PATTERN, ORNAMENT_PATTERN, number_pattern
 from landmark.plan.sources.source import SourcePlan, plan_source
@@ -32,8 +32,20 @@ class InputPlan:
         return {
             "input": self.input,
             "kinds": self.kinds,
+            "contract": asdict(CONTRACTS[self.input]),
+            "sql_types": self._sql_types(),
             "sources": list(map(self._source_dict, self.sources)),
         }
+
+    def _sql_types(self) -> dict[str, str]:
+        """The columns of the typed rows, for an input that has no source."""
+        flags = ["is_date_only"] * (self.input == "attributes") + ["is_availability_assumed"]
+        return (
+            {"source_no": "int"}
+            | {name: sql_type(kind) for name, kind in self.kinds.items()}
+            | dict.fromkeys(flags, "boolean")
+            | dict.fromkeys(["exclusion_reason", "exclusion_rule", "source_row"], "string")
+        )
 
     def _source_dict(self, source: SourcePlan) -> dict[str, Any]:
         contract, separator = source.contract, source.decimal_separator or "."
@@ -43,6 +55,7 @@ class InputPlan:
             "checked": {name: asdict(column) for name, column in source.checked.items()},
             "output_columns": [name for name in contract.columns if contract.is_wide or name in self.kinds],
             "output_fields": {name: asdict(column) for name, column in self._output_fields(source).items()},
+            "sql_types": {kind: sql_type(kind) for kind in get_args(Kind)},
             "missing_words": list(MISSING_WORDS),
             "numerals": {
                 "pattern": number_pattern(separator),

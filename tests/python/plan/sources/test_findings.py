@@ -8,7 +8,7 @@ from landmark.engines.duckdb.files import DuckDBFiles
 from landmark.plan.findings import describe_inputs
 from landmark.plan.tasks import Task
 from landmark.plan.verdict import Verdict
-from landmark.warehouse import Warehouse
+from landmark.engines.warehouse import Warehouse
 
 NOW = datetime(2024, 4, 10)
 PROFILE = [

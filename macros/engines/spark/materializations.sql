@@ -1,0 +1,9 @@
+{# Spark spreads the work by itself, and has no transaction to replace some rows in: all snapshots are rebuilt. #}
+{% materialization landmark_changed_snapshots, adapter='sparksession' %}
+    {{ return(materialization_table_sparksession()) }}
+{% endmaterialization %}
+
+
+{% materialization landmark_view, adapter='sparksession' %}
+    {{ return(materialization_view_spark()) }}
+{% endmaterialization %}

@@ -1,3 +1,0 @@
-{% macro campaign_defaults() %}
-    {{ return({'campaigns': none, 'max_uplift_customers': 100000}) }}
-{% endmacro %}

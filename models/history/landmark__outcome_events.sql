@@ -1,0 +1,77 @@
+with events as (
+    select * from {{ ref('landmark__events') }}
+),
+
+selected as (
+    {%- for selection in landmark.plan().outcome_selections or [{'task': '', 'events': [], 'where': [], 'is_indeterminate': false, 'by_line': false}] %}
+    select
+        {{ landmark.literal(selection.task) }} as task,
+        {{ landmark.literal(selection.is_indeterminate) }} as is_indeterminate,
+        {{ landmark.literal(selection.by_line) }} as is_matched_by_line,
+        events.customer_id,
+        events.visitor_id,
+        events.episode_id,
+        events.order_id,
+        events.item_id,
+        events.event_time,
+        events.value,
+        events.known_from,
+        events.known_until
+    from events
+    where {{ landmark.selects(selection) }}
+    {{ 'union all' if not loop.last }}
+    {%- endfor %}
+),
+
+links as (
+    select * from {{ ref('landmark__links') }}
+),
+
+-- Someone scored as a visitor still gets the outcome that follows once they sign in: through the visitor id
+-- that the event carries, or through a link, from when that is known.
+credited as (
+    select
+        *,
+        customer_id as credited_id,
+        known_from as credited_from,
+        known_until as credited_until
+    from selected
+
+    union all
+
+    select
+        *,
+        visitor_id as credited_id,
+        known_from as credited_from,
+        known_until as credited_until
+    from selected
+    where visitor_id != customer_id
+
+    union all
+
+    select
+        selected.*,
+        links.visitor_id as credited_id,
+        greatest(selected.known_from, links.known_from) as credited_from,
+        least(selected.known_until, links.known_until) as credited_until
+    from selected
+    inner join links on selected.customer_id = links.customer_id
+    where selected.visitor_id is distinct from links.visitor_id
+)
+
+select
+    task,
+    credited_id as customer_id,
+    customer_id as owner_id,
+    episode_id,
+    order_id,
+    item_id,
+    event_time,
+    value,
+    is_indeterminate,
+    is_matched_by_line,
+    known_from as event_known_from,
+    credited_from as known_from,
+    credited_until as known_until
+from credited
+where credited_from < credited_until

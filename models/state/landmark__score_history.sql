@@ -1,0 +1,23 @@
+{{ config(materialized='landmark_view') }}
+
+select
+    task,
+    customer_id,
+    episode_id,
+    as_of,
+    score,
+    tier,
+    days_until,
+    expected_value,
+    survival_days,
+    reason_1,
+    reason_2,
+    reason_3,
+    eligible,
+    model_id,
+    dataset,
+    run_id,
+    recorded_at,
+    format_version
+from {{ ref('landmark__score_log') }}
+where is_first and dataset = (select build.dataset from {{ ref('landmark__build') }} as build)

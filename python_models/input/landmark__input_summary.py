@@ -1,0 +1,18 @@
+def model(dbt, session):
+    from landmark import planning
+    from landmark.dbt_model import run
+    from landmark.plan.profile import SUMMARY_SCHEMA
+
+    # What was left out is built first, so that it can be looked at when the verdict stops the build.
+    dbt.ref("landmark__exclusions")
+    dbt.ref("landmark__excluded_rows")
+    return run(
+        dbt,
+        session,
+        planning.judge,
+        SUMMARY_SCHEMA,
+        build=dbt.ref("landmark__build"),
+        input_plan=dbt.ref("landmark__input_plan"),
+        profile=dbt.ref("landmark__input_profile"),
+        episodes=dbt.ref("landmark__typed_episodes"),
+    )

@@ -1,9 +1,0 @@
-def model(dbt, session):
-    from functools import partial
-
-    from landmark import build
-    from landmark.dbt_model import run
-    from landmark.state.opening import open_run
-
-    work = partial(open_run, tables=dbt.landmark["state"])
-    return run(dbt, session, work, build.SCHEMA, settings=dbt.ref("landmark__settings"))

@@ -1,0 +1,9 @@
+def model(dbt, session):
+    from functools import partial
+
+    from landmark import build
+    from landmark.dbt_model import run
+    from landmark.state.opening import open_run
+
+    work = partial(open_run, tables=dbt.landmark["state"], is_trial=dbt.landmark["is_trial"])
+    return run(dbt, session, work, build.SCHEMA, is_plan=True, settings=dbt.ref("landmark__settings"))

@@ -1,0 +1,7 @@
+def model(dbt, session):
+    from landmark import planning
+    from landmark.dbt_model import run
+
+    return run(
+        dbt, session, planning.plan_inputs, planning.SCHEMA, is_plan=True, build=dbt.ref("landmark__build")
+    )

@@ -1,0 +1,12 @@
+def model(dbt, session):
+    from landmark import planning
+    from landmark.dbt_model import run
+
+    return run(
+        dbt,
+        session,
+        planning.plan_declarations,
+        planning.SCHEMA,
+        is_plan=True,
+        build=dbt.ref("landmark__build"),
+    )

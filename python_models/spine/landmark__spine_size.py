@@ -1,0 +1,15 @@
+def model(dbt, session):
+    from landmark import planning
+    from landmark.dbt_model import run
+
+    return run(
+        dbt,
+        session,
+        planning.check_spine_size,
+        planning.SPINE_SIZE,
+        build=dbt.ref("landmark__build"),
+        tasks=dbt.ref("landmark__tasks"),
+        calendar=dbt.ref("landmark__calendar"),
+        memberships=dbt.ref("landmark__memberships"),
+        episodes=dbt.ref("landmark__input_episodes"),
+    )
