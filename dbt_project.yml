@@ -7,6 +7,8 @@ profile: landmark
 model-paths: [models, python_models]
 clean-targets: [target]
 
+on-run-end: "{{ landmark.record_steps(results) }}"
+
 flags:
   send_anonymous_usage_stats: false
 

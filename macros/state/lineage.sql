@@ -1,20 +1,23 @@
-{#
-    What the current model is built from: each upstream query's compiled file, and a checksum of each upstream
-    model that is the user's own.
-#}
+{# Every model that a node is built from. #}
+{% macro upstream(node) %}
+    {% set ids, found = node.depends_on.nodes | unique | list, [] %}
+    {# The list grows while it is walked. #}
+    {% for id in ids if id in graph.nodes and graph.nodes[id].resource_type == 'model' %}
+        {% do found.append(graph.nodes[id]) %}
+        {% do ids.extend(graph.nodes[id].depends_on.nodes | unique | reject('in', ids) | list) %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
+
+{# Each upstream query's compiled file, and a checksum of each upstream model that is the user's own. #}
 {% macro lineage() %}
-    {% set upstream = model.depends_on.nodes | list %}
-    {% set queries = [] %}
-    {% set own_models = {} %}
-    {# The list grows while it is walked. The settings hold the run's id, so they would never hash alike. #}
-    {% for id in upstream if id in graph.nodes %}
-        {% set node = graph.nodes[id] %}
-        {% if node.resource_type == 'model' %}
-            {% do queries.append(node.package_name ~ '/' ~ node.original_file_path) if node.name != 'landmark__settings' %}
-            {% if node.package_name != 'landmark' or not node.name.startswith('landmark__') %}
-                {% do own_models.update({id: node.checksum.checksum}) %}
-            {% endif %}
-            {% do upstream.extend(node.depends_on.nodes | unique | reject('in', upstream) | list) %}
+    {% set queries, own_models = [], {} %}
+    {# The settings hold the run's id, so they would never hash alike. #}
+    {% for node in landmark.upstream(model) if node.name != 'landmark__settings' %}
+        {% do queries.append(node.package_name ~ '/' ~ node.original_file_path) %}
+        {% if node.package_name != 'landmark' or not node.name.startswith('landmark__') %}
+            {% do own_models.update({node.unique_id: node.checksum.checksum}) %}
         {% endif %}
     {% endfor %}
 

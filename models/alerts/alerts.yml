@@ -1,8 +1,7 @@
 models:
   - name: landmark__alerts
     description: The alerts that are open in this build. An error stops publication; a warning does not.
-    config:
-      contract: {enforced: true}
+    config: {access: public, contract: {enforced: true}}
     columns:
       - {name: alert_id, data_type: string, description: The same in every build for as long as the alert is open.}
       - &kind {name: kind, data_type: string, description: "Which alert it is, such as stalled_feed."}
@@ -14,39 +13,20 @@ models:
 
   - name: landmark__input_alerts
     description: Warnings about stalled, changed, late or conflicting inputs.
-    columns: [*kind, *subject, *message, *remedy]
+    columns:
+      - *kind
+      - *subject
+      - *message
+      - *remedy
 
   - name: landmark__model_alerts
     description: Warnings about features, scores and the outcomes that followed them.
-    columns: [*kind, *task, *subject, *message, *remedy]
-
-  - name: landmark__feed_volumes
-    description: Each feed's last complete day and week, against 4 to 15 weeks before.
     columns:
-      - &feed {name: feed, description: An event or episode type.}
-      - {name: span_days, description: "1 for the day, 7 for the week."}
-      - {name: last_day, description: The last day whose rows should have arrived.}
-      - {name: row_count, description: Rows dated in the span.}
-      - {name: usual_count, description: A typical count for such a span.}
-      - {name: is_unusual, description: "Whether the change is large, and beyond the feed's own variation."}
-
-  - name: landmark__feed_delays
-    description: How late each feed's rows arrived in the last week, and in the eight weeks before.
-    columns:
-      - *feed
-      - {name: usual_hours, description: The 99th percentile of delays in the earlier weeks.}
-      - {name: recent_hours, description: "The same in the last week, and so the allowance to recommend."}
-      - {name: allowance_hours, description: "The allowance in force a week ago, if the feed has one."}
-      - {name: arrival_count, description: Arrivals in the last week; the lines of an order count once.}
-      - {name: late_count, description: "Those over an hour past the allowance or, without one, the usual delay."}
-      - {name: is_growing, description: "Whether over 5% were late, beyond chance."}
-      - {name: last_complete_day, description: "The last day whose rows should have arrived, given these delays."}
-
-  - name: landmark__quiet_feeds
-    description: Feeds that are silent now, for abnormally long, while others flow.
-    columns:
-      - *feed
-      - {name: silent_from, description: The day after its newest row.}
+      - *kind
+      - *task
+      - *subject
+      - *message
+      - *remedy
 
   - name: landmark__score_outcomes
     description: The newest published scores whose outcomes are known, against those outcomes. One row per task.
@@ -64,19 +44,17 @@ models:
 
   - name: landmark__drift
     description: Each task's features and scores in the newest week, against earlier weeks, on a sample of customers.
+    config: {access: public}
     columns:
-      - *own_task
-      - {name: feature, description: "The feature, or NULL on the row for the task's scores."}
-      - {name: source, description: The feature's source in the catalog.}
-      - name: status
-        description: >
-          stable, drifted, emptied, not_assessable (too few values) or not_compared (it is expected to move,
-          and has not emptied).
-      - {name: psi, description: The population stability index.}
-      - {name: psi_limit, description: "0.25, plus what chance could give in samples of this size."}
-      - {name: missing_share, description: The share of the newest week's sample that is NULL.}
-      - {name: unseen_count, description: Scored rows with a category that the serving model never saw.}
-      - {name: unseen_values, description: The commonest of those categories.}
+      - {name: task, data_type: string, description: The task.}
+      - {name: feature, data_type: string, description: "The feature, or NULL on the row for the task's scores."}
+      - {name: source, data_type: string, description: The feature's source in the catalog.}
+      - {name: status, data_type: string, description: "stable, drifted, emptied, not_assessable (too few values) or not_compared (it is expected to move, and has not emptied)."}
+      - {name: psi, data_type: double, description: The population stability index.}
+      - {name: psi_limit, data_type: double, description: "0.25, plus what chance could give in samples of this size."}
+      - {name: missing_share, data_type: double, description: The share of the newest week's sample that is NULL.}
+      - {name: unseen_count, data_type: bigint, description: Scored rows with a category that the serving model never saw.}
+      - {name: unseen_values, data_type: string, description: The commonest of those categories.}
 
   - name: landmark__served_features
     description: A sample of the inputs that the last five weeks' builds served, against this build's values for them.
@@ -88,22 +66,24 @@ models:
 
   - name: landmark__expectations
     description: The result of each Great Expectations expectation, on the newest rows of its relation.
+    config: {access: public}
     columns:
-      - {name: suite, description: "events, attributes, episodes, features or scores."}
-      - {name: task, description: The task whose scores were checked; NULL in other suites.}
-      - {name: expectation, description: Its type and arguments.}
-      - {name: severity, description: The severity of its alert.}
-      - {name: is_declared, description: Whether it comes from landmark_expectations.}
-      - {name: is_passed, description: False also if it could not be run.}
-      - {name: detail, description: What was found.}
-      - {name: row_count, description: The size of the sample.}
+      - {name: suite, data_type: string, description: "events, attributes, episodes, features or scores."}
+      - {name: task, data_type: string, description: The task whose scores were checked; NULL in other suites.}
+      - {name: expectation, data_type: string, description: Its type and arguments.}
+      - {name: severity, data_type: string, description: The severity of its alert.}
+      - {name: is_declared, data_type: boolean, description: Whether it comes from landmark_expectations.}
+      - {name: is_passed, data_type: boolean, description: False also if it could not be run.}
+      - {name: detail, data_type: string, description: What was found.}
+      - {name: row_count, data_type: bigint, description: The size of the sample.}
 
   - name: landmark__deliveries
     description: Posts new alerts to the webhook. One row per open alert.
+    config: {access: public}
     columns:
-      - {name: alert_id, description: The alert.}
-      - {name: delivery, description: "sent, sent earlier, no webhook, backdated build, or failed with the cause."}
-      - {name: is_failed, description: Whether the webhook was tried and did not take it.}
+      - {name: alert_id, data_type: string, description: The alert.}
+      - {name: delivery, data_type: string, description: "sent, sent earlier, no webhook, backdated build, or failed with the cause."}
+      - {name: is_failed, data_type: boolean, description: Whether the webhook was tried and did not take it.}
 
   - name: landmark__report
     description: Writes report.html. One row.

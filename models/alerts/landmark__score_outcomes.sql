@@ -11,7 +11,7 @@ matured as (
         score_log.as_of,
         score_log.score,
         labels.label,
-        coalesce(treatments.is_treated, false) as is_treated,
+        coalesce(treatments.is_treated_early, false) as is_treated,
         case when tasks.decided = 'grid' then 0 else 28 end as span_days,
         max(score_log.as_of) over (partition by score_log.task) as newest_as_of
     from score_log
@@ -35,6 +35,7 @@ matured as (
 ),
 
 -- A campaign that works makes its customers beat their scores. They count only where nearly all are contacted.
+-- Those contacted late stay in: they had no outcome by then, so without them the rest would have too many.
 newest as (
     select * from matured
     where as_of >= {{ landmark.add_days('newest_as_of', '-span_days') }}

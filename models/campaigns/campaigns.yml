@@ -1,52 +1,10 @@
 models:
-  - name: landmark__audiences
-    description: >
-      Each campaign's current audience, one row per campaign and customer. Contact the treatment arm only. Anyone
-      who has withdrawn consent or been suppressed since the draw is left out.
-    config:
-      contract: {enforced: true}
-    columns:
-      - &campaign_id {name: campaign_id, data_type: string, description: The campaign's name under `landmark_campaigns`.}
-      - &task {name: task, data_type: string, description: The task whose scores the campaign uses.}
-      - &customer_id {name: customer_id, data_type: string, description: "The customer, or an anonymous visitor."}
-      - &episode_id {name: episode_id, data_type: string, description: The episode or purchase line that was scored.}
-      - &as_of {name: as_of, data_type: timestamp, description: The decision time of the score.}
-      - &arm {name: arm, data_type: string, description: "`treatment` or `holdout`. A customer's arm in a campaign never changes."}
-      - &score {name: score, data_type: double, description: The score when the audience was drawn.}
-      - &uplift {name: uplift, data_type: double, description: "Predicted gain from a contact, in the direction of the campaign's goal. NULL unless ranked by uplift."}
-      - &ranked_by {name: ranked_by, data_type: string, description: "`score`, `uplift` or `random`."}
-      - &model_id {name: model_id, data_type: string, description: The model that gave the score.}
-      - &assigned_at {name: assigned_at, data_type: timestamp, description: When the audience was drawn.}
-      - &run_id {name: run_id, data_type: string, description: The build that drew it.}
-
-  - name: landmark__assignment_log
-    description: Every assignment ever made, in all datasets. Append-only.
-    columns:
-      - *campaign_id
-      - *task
-      - *customer_id
-      - *episode_id
-      - *as_of
-      - *arm
-      - {name: holdout_share, description: The chance of the holdout when the customer first entered the campaign.}
-      - *score
-      - *uplift
-      - *ranked_by
-      - *model_id
-      - {name: round_at, description: "The round that the audience belongs to: the snapshot, or the day for event and episode tasks."}
-      - *assigned_at
-      - {name: dataset, description: The dataset of the build.}
-      - *run_id
-      - {name: recorded_at, description: The build's `landmark_now`.}
-      - {name: format_version, description: The version of this table's layout.}
-
   - name: landmark__campaign_results
     description: Treatment against holdout on each customer's first assignment, overall and by score band.
-    config:
-      contract: {enforced: true}
+    config: {access: public, contract: {enforced: true}}
     columns:
-      - *campaign_id
-      - *task
+      - &campaign_id {name: campaign_id, data_type: string, description: The campaign's name under `landmark_campaigns`.}
+      - {name: task, data_type: string, description: The task whose scores the campaign uses.}
       - {name: score_band, data_type: string, description: "`all`, or the `high`, `middle` or `low` third by score."}
       - {name: band_no, data_type: int, description: "Sorts the bands: 0 for all, then 1 to 3."}
       - {name: lowest_score, data_type: double, description: The band's lowest score.}
@@ -62,8 +20,7 @@ models:
 
   - name: landmark__qini
     description: Each uplift model's Qini curve, from predictions for customers that it did not train on.
-    config:
-      contract: {enforced: true}
+    config: {access: public, contract: {enforced: true}}
     columns:
       - *campaign_id
       - {name: targeted_share, data_type: double, description: The share of the experiment's customers who are contacted.}
@@ -72,6 +29,7 @@ models:
 
   - name: landmark__uplift_models
     description: One row per campaign, with its uplift model or the reason why it has none. Refitted in each build.
+    config: {access: public}
     columns:
       - *campaign_id
       - {name: status, description: "`needs_data`, `no_better_than_random` or `usable`."}
@@ -83,21 +41,29 @@ models:
       - {name: curve, description: The points of `landmark__qini`.}
       - {name: model_json, description: "The inputs, and the trees in XGBoost's own format."}
 
-  - name: landmark__campaigns
-    description: One row per declared campaign, with its defaults filled in.
   - name: landmark__campaign_rules
     description: One row per consent or suppression rule and value. A rule that is not `is_in_data` stops its campaign.
+
   - name: landmark__campaign_candidates
     description: This build's scores that a campaign may use, after targeting, consent and suppression.
+
   - name: landmark__past_assignments
     description: This dataset's assignments from earlier builds. `is_entry` marks a customer's first in a campaign.
+
   - name: landmark__campaign_outcomes
     description: Each customer's first assignment in a campaign with a holdout, with its label once that is mature.
+
   - name: landmark__uplift_scores
     description: Predicted uplift for the candidates of campaigns that rank by it.
+
+  - name: landmark__refusals
+    description: Each value or event that keeps a customer out of a campaign, under the id that it was stated for.
+
   - name: landmark__opt_outs
     description: Who has, or may have, refused each campaign or been suppressed from it, as known at the build.
+
   - name: landmark__new_audiences
     description: What landmark__audiences becomes if this build publishes.
+
   - name: landmark__new_assignments
     description: The assignments that this build stores if it passes the gate.

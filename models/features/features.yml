@@ -1,28 +1,32 @@
 models:
-  - name: landmark__vocabulary
-    description: The event types and attributes that the data has, which decide the built-in features.
   - name: landmark__facts
     description: What the ledger adds up. Events, sessions and gaps by stream, each with the time during which it counts.
+
   - name: landmark__usage_outages
     description: The days on which a usage feature's feed had been down for most of its window, so that its zeros are NULL.
+
   - name: landmark__features
     description: >
       What was known about each customer at each decision time. Training and scoring both read it.
       `landmark__feature_catalog` describes the feature columns, which depend on the data.
+    config: {access: public}
     columns:
       - &customer_id {name: customer_id, data_type: string, description: '{{ doc("landmark_customer_id") }}'}
       - &as_of {name: as_of, description: '{{ doc("landmark_as_of") }}'}
       - {name: feature_version, description: A hash of the features' definitions.}
       - {name: input_fingerprint, description: "A hash of all that the snapshot was computed from, by which a build knows to keep it."}
-      - &available {name: feature_max_available_at, description: The latest arrival that entered the row's features.}
+      - &feature_max_available_at {name: feature_max_available_at, description: The latest arrival that entered the row's features.}
+
   - name: landmark__episode_features
     description: The inputs that belong to one purchase line or episode. Its own fields, and its product's and category's history.
+    config: {access: public}
     columns:
       - {name: task, description: '{{ doc("landmark_task") }}'}
       - *customer_id
       - {name: episode_id, description: '{{ doc("landmark_episode_id") }}'}
       - *as_of
-      - *available
+      - *feature_max_available_at
+
   - name: landmark__feature_catalog
     config: {access: public, contract: {enforced: true}}
     description: One row for each feature. No other column can reach a model.
@@ -37,3 +41,9 @@ models:
       - {name: description, data_type: string, description: The words that reasons use for it.}
       - {name: is_declared, data_type: boolean, description: False for the built-in library.}
       - {name: definition, data_type: string, description: "Its definition, as JSON."}
+
+  - name: landmark__supplied_columns
+    description: The columns of the episodes and of each feature model, with their types.
+
+  - name: landmark__feature_plan
+    description: The features that this data gets, and the ledger's streams, as rows of JSON.

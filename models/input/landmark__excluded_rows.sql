@@ -37,7 +37,7 @@ input_rows as (
         coalesce(source_row, concat_ws(
             ', '
             {%- for name in contract.columns %},
-            '{{ name }}=' || cast({{ name }} as string)
+            '{{ name }}=' || cast({{ adapter.quote(name) }} as string)
             {%- endfor %}
         )) as source_row
     from {{ typed[input] }}

@@ -1,30 +1,13 @@
 models:
-  - name: landmark__arrivals
-    description: The first version of every event, and each episode's start and end, by feed.
-  - name: landmark__arrival_hours
-    description: Arrivals counted by feed, the day they happened, the hour they arrived and their delay.
-  - name: landmark__feed_days
-    description: How many rows each feed has for each day, and when the first of them arrived.
-  - name: landmark__task_feeds
-    description: The feeds that each task's label reads.
-  - name: landmark__watermarks
-    description: How far each outcome feed was complete at each moment, as stated or as inferred from its arrivals.
-  - name: landmark__task_watermarks
-    description: The watermark of each task's slowest feed at each moment.
-  - name: landmark__silences
-    description: Outages of outcome feeds. Labels across one are NULL until `closed_at`, which is the year 9000 while it is open.
-  - name: landmark__outcome_events
-    description: The events that each task's label selects, credited to the customer and to the visitors they were.
-  - name: landmark__returns
-    description: Each cancellation with the purchase line that it is matched to in `[known_from, known_until)`, or with none.
   - name: landmark__label_windows
     description: The outcome window of each task and decision time, and when it matured.
+
   - name: landmark__outcomes
     description: The outcomes in each spine row's window, each with the time during which it was known.
-  - name: landmark__actions
-    description: The events in which the business contacted a customer or held one out.
+
   - name: landmark__treatments
     description: The spine rows in whose window the customer was contacted, or held out.
+
   - name: landmark__label_versions
     config: {access: public, contract: {enforced: true}}
     description: Each value that a matured label has had, and from when. Training reads this.
@@ -36,7 +19,7 @@ models:
             upper_bound_column: label_superseded_at
             partition_by: task, customer_id, episode_id, as_of
             gaps: not_allowed
-          config: &with_utils
+          config:
             enabled: "{{ var('landmark_dbt_utils', false) | as_bool }}"
             severity: warn
     columns:
@@ -52,6 +35,7 @@ models:
       - &label_end {name: label_end, data_type: timestamp, description: "The end of the outcome window, which it excludes."}
       - &label_available_at {name: label_available_at, data_type: timestamp, description: From when this version was known.}
       - {name: label_superseded_at, data_type: timestamp, description: When the next version replaced it; the year 9000 for the newest.}
+
   - name: landmark__labels
     config: {access: public, contract: {enforced: true}}
     description: The newest version of each spine row's label.
@@ -61,39 +45,14 @@ models:
       - *episode_id
       - *as_of
       - *label
-      - &event_observed {name: event_observed, data_type: boolean, description: Whether the outcome was seen before the row was censored.}
-      - &duration
-        name: duration
+      - {name: event_observed, data_type: boolean, description: Whether the outcome was seen before the row was censored.}
+      - name: duration
         data_type: double
         description: Days to the outcome or to censoring, which is at the watermark for survival and else at the horizon.
-      - &horizon_days {name: horizon_days, data_type: double, description: The length of the outcome window.}
+      - {name: horizon_days, data_type: double, description: The length of the outcome window.}
       - *label_end
-      - &label_observed_through {name: label_observed_through, data_type: timestamp, description: How far the outcome feed is complete for this row.}
+      - {name: label_observed_through, data_type: timestamp, description: How far the outcome feed is complete for this row.}
       - *label_available_at
       - *label_version
       - *is_indeterminate
       - *outcome_value
-  - name: landmark__snapshots
-    description: The spine with its features, its newest labels and the last action before each decision.
-    columns:
-      - *task
-      - *customer_id
-      - *episode_id
-      - *as_of
-      - {name: eligible, data_type: boolean, description: Whether the row is in the targeting population.}
-      - {name: eligibility_version, data_type: string, description: A hash of the task's population and targeting rules.}
-      - {name: feature_version, description: A hash of the features' definitions.}
-      - {name: feature_max_available_at, description: The latest arrival that entered the row's features.}
-      - *label
-      - *event_observed
-      - *duration
-      - *horizon_days
-      - *label_end
-      - *label_observed_through
-      - *label_available_at
-      - *label_version
-      - *is_indeterminate
-      - *outcome_value
-      - {name: prior_campaign_id, description: The campaign of the last action that was visible at `as_of`.}
-      - {name: prior_action, description: That action's event type.}
-      - {name: prior_action_time, description: When that action happened.}

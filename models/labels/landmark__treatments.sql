@@ -9,6 +9,10 @@ select
     spine.episode_id,
     spine.as_of,
     bool_or(not actions.is_holdout) as is_treated,
+    bool_or(
+        not actions.is_holdout
+        and {{ landmark.days_between('spine.as_of', 'actions.event_time') }} <= {{ landmark.days_between('spine.as_of', 'windows.label_end') }} / 10
+    ) as is_treated_early,
     bool_or(actions.is_holdout) as is_held_out
 from {{ ref('landmark__spine') }} as spine
 inner join {{ ref('landmark__label_windows') }} as windows on spine.task = windows.task and spine.as_of = windows.as_of

@@ -1,55 +1,22 @@
 models:
-  - name: landmark__tasks
-    description: The declared tasks as rows, validated and with defaults filled in. `definition` has each one whole, as JSON.
-  - name: landmark__links
-    description: Which customer a visitor is known to be, in `[known_from, known_until)`.
-  - name: landmark__contacts
-    description: Earlier builds' campaign assignments, as `contact` and `holdout` events.
-  - name: landmark__event_versions
-    description: The part of `landmark__events` that a correction or a visitor's link can replace.
-  - name: landmark__events
-    description: >
-      Each version of each event, for each customer it has belonged to. A snapshot sees a row where
-      `event_time < as_of and known_from <= as_of and as_of < known_until`. Feature models read this.
-    data_tests:
-      - dbt_utils.expression_is_true:
-          name: landmark__events_are_known_after_they_happen
-          arguments: {expression: event_time <= known_from and known_from < known_until}
-          config: &with_utils
-            enabled: "{{ var('landmark_dbt_utils', false) | as_bool }}"
-            severity: warn
-    columns:
-      - &customer_id {name: customer_id, data_type: string, description: '{{ doc("landmark_customer_id") }}'}
-      - {name: event_type, description: "What happened, trimmed and in lower case."}
-      - {name: event_time, description: When it happened.}
-      - {name: available_at, description: When this version arrived.}
-      - {name: known_from, description: From when this version was known to be this customer's.}
-      - {name: known_until, description: When a correction or a link replaced it; the year 9000 if none has.}
-      - {name: is_first_version, description: False for a correction.}
-  - name: landmark__attributes
-    description: The value that each dimension had, as far as was known, in `[known_from, known_until)`.
-    data_tests:
-      - dbt_utils.mutually_exclusive_ranges:
-          name: landmark__attribute_versions_do_not_overlap
-          arguments: {lower_bound_column: known_from, upper_bound_column: known_until, partition_by: "customer_id, attribute"}
-          config: *with_utils
-    columns:
-      - {name: is_conflicting, description: Another value has the same times; the last in sort order stands.}
-  - name: landmark__lines
-    description: The events that a task decides on one by one, as they first arrived.
   - name: landmark__calendar
     description: The snapshot times of each task on a grid.
+
   - name: landmark__memberships
     description: When each customer met each rule of a population, as known then, in `[met_from, met_until)`.
+
   - name: landmark__spine
     config: {access: public, contract: {enforced: true}}
     description: One row for each task, customer, episode and decision time in the task's population, as it was known then.
     columns:
       - {name: task, data_type: string, description: '{{ doc("landmark_task") }}'}
-      - *customer_id
+      - {name: customer_id, data_type: string, description: '{{ doc("landmark_customer_id") }}'}
       - {name: episode_id, data_type: string, description: '{{ doc("landmark_episode_id") }}'}
       - {name: as_of, data_type: timestamp, description: '{{ doc("landmark_as_of") }}'}
       - {name: eligible, data_type: boolean, description: Whether the row is in the targeting population. Every row is modelled and scored.}
       - {name: eligibility_version, data_type: string, description: A hash of the task's population and targeting rules.}
       - {name: is_on_grid, data_type: boolean, description: Whether the row may train and test; false for one that only `score_every` adds.}
       - {name: is_current, data_type: boolean, description: Whether this build scores the row.}
+
+  - name: landmark__spine_size
+    description: An estimate of the spine's rows. Building it stops the run if they pass landmark_max_spine_rows.

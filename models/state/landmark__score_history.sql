@@ -1,5 +1,6 @@
 {{ config(materialized='landmark_view') }}
 
+-- With render(), --empty and --sample leave the history whole.
 select
     task,
     customer_id,
@@ -19,5 +20,5 @@ select
     run_id,
     recorded_at,
     format_version
-from {{ ref('landmark__score_log') }}
-where is_first and dataset = (select build.dataset from {{ ref('landmark__build') }} as build)
+from {{ ref('landmark__score_log').render() }}
+where is_first and dataset = (select build.dataset from {{ ref('landmark__build').render() }} as build)

@@ -33,10 +33,16 @@ def model(dbt, session):
     return run(
         dbt,
         session,
-        lambda warehouse: publication.publish(warehouse, dbt.landmark["state"], list(public)),
+        lambda warehouse: publication.publish(
+            warehouse, dbt.landmark["state"], list(public), dbt.landmark["steps_left_out"]
+        ),
         publication.SCHEMA,
         build=dbt.ref("landmark__build"),
         this_run=dbt.ref("landmark__this_run"),
+        refusals=dbt.ref("landmark__refusals"),
+        steps=dbt.ref("landmark__steps"),
+        typed_identities=dbt.ref("landmark__typed_identities"),
+        typed_events=dbt.ref("landmark__typed_events"),
         gate=dbt.ref("landmark__gate"),
         training=dbt.ref("landmark__training"),
         new_scores=dbt.ref("landmark__new_scores"),

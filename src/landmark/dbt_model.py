@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from landmark import engines
+from landmark.build import progress
 from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
 from landmark.state.tables import State
@@ -41,7 +42,12 @@ def run(
 def _is_trial(dbt: Any, warehouse: Warehouse) -> bool:
     """Whether dbt has cut the rows down, by --empty or --sample, or reads another target's, by --defer."""
     (opened,) = warehouse.rows("select target, folder from {build}")
-    if dbt.landmark["is_trial"] or opened["target"] != dbt.landmark["target"]:
+    if dbt.landmark["is_trial"]:
+        return True
+    if opened["target"] != dbt.landmark["target"]:
+        progress(
+            f"{dbt.this.identifier} is left empty, since --defer reads the run of the target '{opened['target']}'."
+        )
         return True
     if opened["folder"] is None:
         raise Refusal("the last build was made with --empty or --sample. Run `dbt build` with no selector.")

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock
+
 _DRAFTS, _COMMITTED = ".drafts", ".committed"
 
 
@@ -33,7 +35,7 @@ def write_text(path: Path, text: str) -> None:
 def replacing_together(root: Path) -> Iterator[Callable[[Path], Path]]:
     """Replace several files under `root`, all or none. The block gets a function from a file to its draft.
 
-    One rename commits the drafts. A process that is killed after it leaves the rest to `finish_replacing`.
+    One rename commits the drafts. A process that is killed after it leaves the rest to `settled`.
     """
     drafts = root / _DRAFTS
 
@@ -43,26 +45,30 @@ def replacing_together(root: Path) -> Iterator[Callable[[Path], Path]]:
         draft.parent.mkdir(parents=True, exist_ok=True)
         return draft
 
-    finish_replacing(root)
-    try:
-        drafts.mkdir(parents=True)
-        yield draft_of
-        for draft, path in _moves(drafts):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if path.exists():
-                _keep(path, draft.with_suffix(".old"))
-        committed = drafts.rename(root / _COMMITTED)
-        _move_or_undo(committed, drafts)
-    finally:
-        shutil.rmtree(drafts, ignore_errors=True)
+    with settled(root):
+        try:
+            drafts.mkdir(parents=True)
+            yield draft_of
+            for draft, path in _moves(drafts):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                if path.exists():
+                    _keep(path, draft.with_suffix(".old"))
+            committed = drafts.rename(root / _COMMITTED)
+            _move_or_undo(committed, drafts)
+        finally:
+            shutil.rmtree(drafts, ignore_errors=True)
 
 
-def finish_replacing(root: Path) -> None:
-    """Complete what a killed process had committed, and discard what it had not."""
-    shutil.rmtree(root / _DRAFTS, ignore_errors=True)
-    for draft, path in _moves(root / _COMMITTED):
-        draft.replace(path)
-    shutil.rmtree(root / _COMMITTED, ignore_errors=True)
+@contextmanager
+def settled(root: Path) -> Iterator[None]:
+    """Have `root` to oneself, once what a killed process had committed is complete and the rest is discarded."""
+    root.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(root.with_name(f".{root.name}.lock")):
+        shutil.rmtree(root / _DRAFTS, ignore_errors=True)
+        for draft, path in _moves(root / _COMMITTED):
+            draft.replace(path)
+        shutil.rmtree(root / _COMMITTED, ignore_errors=True)
+        yield
 
 
 def _moves(drafts: Path) -> list[tuple[Path, Path]]:

@@ -97,7 +97,7 @@ class Warehouse:
             text=True,
         )
 
-    def landmark(self, command, *words):
+    def landmark(self, command, *words, **settings):
         """Run a command of `landmark` in this process."""
         with (
             patch.dict(os.environ, LANDMARK_HOME=str(self.home)),
@@ -105,7 +105,7 @@ class Warehouse:
             redirect_stderr(printed),
             pytest.raises(SystemExit) as ended,
         ):
-            cli.main([command, *map(str, words), *self._places()])
+            cli.main([command, *map(str, words), *self._places(), self._vars(settings)])
         return Outcome(ended.value.code == 0, {}, printed.getvalue())
 
     def query(self, sql, *parameters):
@@ -119,14 +119,17 @@ class Warehouse:
         return {str(path.relative_to(root)): path.read_bytes() for path in paths if path.is_file()}
 
     def flags(self, **settings):
-        variables = {f"landmark_{name}": value for name, value in (self.settings | settings).items()}
         return [
             *self._places(),
             f"--target-path={self.home / 'target'}",
             f"--log-path={self.home / 'logs'}",
-            f"--vars={json.dumps(variables)}",
+            self._vars(settings),
             "--no-use-colors",
         ]
+
+    def _vars(self, settings):
+        variables = {f"landmark_{name}": value for name, value in (self.settings | settings).items()}
+        return f"--vars={json.dumps(variables)}"
 
     def _places(self):
         profiles = self.project if self.target else ROOT

@@ -31,7 +31,7 @@ REFUSED = {
 
 def check(home, events):
     """The input check reads as a build does, and leaves the other tests' tables alone."""
-    return SparkWarehouse(home, events=events, now="2024-05-01").dbt("run-operation", "landmark_check")
+    return SparkWarehouse(home, events=events, now="2024-05-01").landmark("check")
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def rows_of(home, tmp_path_factory):
         save(folder, name, part.to_csv(index=False))
     outcome = check(home, [*sources, str(folder / "part *.csv")])
     assert outcome.success, outcome.log
-    events = SparkWarehouse(home).query("select * from landmark_check_events order by event_time")
+    events = SparkWarehouse(home).query("select * from landmark_kept_events order by event_time")
     return lambda name: events[events.source_no == [*READABLE, "several files"].index(name) + 1]
 
 

@@ -14,6 +14,7 @@ from landmark.commands.project import Project
 from landmark.engines.duckdb.database import open_database
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.errors import Refusal
+from landmark.files import settled
 from landmark.state.backup import Backup
 from landmark.state.erasure import keep_erased
 from landmark.state.places import backup_in
@@ -33,15 +34,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     home = project.home()
-    is_other_target = arguments.target and home.owner() not in (None, arguments.target)
-    own = backup_in(home.folder_of(arguments.target) if is_other_target else home.path)
-    backup = Backup(arguments.backup) if arguments.backup else own
-    if not backup.exists():
-        raise Refusal(f"{backup.folder} holds no backup. Name the folder with --from.")
-    with _state(arguments) as state:
-        state.create()
-        added = backup.restore(state)
-        keep_erased(state, home, has_new_rows=True)
+    target = Project.of(arguments) if arguments.target or arguments.project_dir else None
+    folder = home.folder_of(target.profile.target_name) if target and home.owner() else home.path
+    backup = Backup(arguments.backup) if arguments.backup else backup_in(folder)
+    with settled(folder / "exports"):
+        if not backup.exists():
+            raise Refusal(f"{backup.folder} holds no backup. Name the folder with --from.")
+        with _state(target, arguments) as state:
+            state.create()
+            added = backup.restore(state)
+            keep_erased(state, home, has_new_rows=True)
     for table, row_count in added.items():
         print(f"landmark__{table}: {row_count:,} rows restored")
     print("Run `dbt build` to rebuild everything else.")
@@ -49,10 +51,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 @contextmanager
-def _state(arguments: argparse.Namespace) -> Iterator[State]:
+def _state(target: Project | None, arguments: argparse.Namespace) -> Iterator[State]:
     """That of the dbt target, if one is given, or else of a DuckDB file, for which no project is needed."""
-    if arguments.target or arguments.project_dir:
-        target = Project.of(arguments)
+    if target:
         tables = target.state
         with engines.of_target(target.profile.credentials) as warehouse:
             yield State(warehouse, tables)

@@ -120,7 +120,8 @@ class Warehouse(ABC):
     def sha256(self, text: str) -> str:
         """The SQL for the hash of an expression, in hex."""
 
-    def _expand(self, sql: str) -> str:
+    def expand(self, sql: str) -> str:
+        """`sql` with each relation's query in place of its name."""
         return re.sub(r"\{(\w+)\}", lambda name: f"({self._relations[name[1]]})", sql)
 
     def _declare(self, schema: pa.Schema) -> str:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from landmark.errors import Refusal
 from landmark.state.tables import FORMAT_VERSION, HISTORY, State
 
-_SINCE_FORMAT = {"erasures": 2, "input_log": 2}
+_SINCE_FORMAT = dict.fromkeys(["erasures", "link_log", "refusal_log", "input_log"], 2)
 
 
 class Backup:
@@ -54,7 +54,7 @@ class Backup:
             table
             for table in HISTORY
             if (self.file(table).exists() or newest_format >= _SINCE_FORMAT.get(table, 1))
-            and (missing or table == "erasures" or _is_empty(state, table))
+            and (missing or table == "erasures" or self._has_more_rows(state, table))
         ]
         with state.warehouse.transaction():
             return {table: self.restore_table(state, table) for table in tables}
@@ -66,14 +66,32 @@ class Backup:
         unseen = (
             f"from {{saved}} as saved where run_id not in (select distinct run_id from {{{table}}} as known)"
         )
+        columns = state.select(HISTORY[table], described.schema.names)
         try:
             state.warehouse.read_parquet("saved", self.file(table))
             if row_count := state.warehouse.value(f"select count(*) {unseen}"):
-                columns = state.select(HISTORY[table], described.schema.names)
                 state.warehouse.append(state.tables[table], f"select {columns} {unseen}")
-        except Exception as error:  # Each engine has errors of its own.
-            raise self._damaged(table, error) from None
+        except (
+            Exception
+        ) as error:  # Each engine has errors of its own, for a bad file and for a full disk alike.
+            self._read_through(table)
+            raise Refusal(f"{state.tables[table]} could not be written: {str(error)[:300]}") from None
         return row_count
+
+    def _read_through(self, table: str) -> None:
+        try:
+            for _ in pq.ParquetFile(self.file(table)).iter_batches():
+                pass
+        except (OSError, pa.ArrowException) as error:
+            raise self._damaged(table, error) from None
+
+    def _has_more_rows(self, state: State, table: str) -> bool:
+        """Than the database's table. A backup that cannot be read is written afresh from a database that has rows."""
+        row_count = state.warehouse.value(f"select count(*) from {{{table}}} as stored_rows")
+        try:
+            return bool(pq.read_metadata(self.file(table)).num_rows > row_count)
+        except (OSError, pa.ArrowException):
+            return not row_count
 
     def _describe(self, table: str) -> pq.FileMetaData:
         try:
@@ -102,7 +120,3 @@ class Backup:
 def _lacking(runs: list[dict[str, Any]], others: list[dict[str, Any]]) -> list[dict[str, Any]]:
     ids = {run["run_id"] for run in others}
     return [run for run in runs if run["run_id"] not in ids]
-
-
-def _is_empty(state: State, table: str) -> bool:
-    return not state.warehouse.rows(f"select run_id from {{{table}}} as stored_rows limit 1")

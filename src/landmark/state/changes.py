@@ -71,7 +71,11 @@ def _losses(warehouse: Warehouse, last: Run, elapsed: timedelta) -> Iterator[tup
     before = warehouse.frame("select * from {input_log} as log where run_id = $run_id", **last)
     after = warehouse.frame("select * from {input_counts}")
     erased = warehouse.value(
-        "select count(*) from {erasures} as erased where erased_at > $run_started_at", **last
+        """
+        select coalesce(cast(sum(row_count) as bigint), 0)
+        from (select distinct run_id, row_count from {erasures} as erased where erased_at > $run_started_at) as commands
+        """,
+        **last,
     )
     settings = json.loads(last["settings"])
     for name in ("events", "attributes", "episodes", "identities"):
@@ -92,8 +96,8 @@ def lost(
 ) -> str | None:
     """What one input has lost beyond retention and erasure, in words. The frames are its weekly counts.
 
-    A source is judged on all its weeks. A type is judged on those before `settled_at`, since a young row may
-    still change its type, as an order does its status.
+    `erased` is the rows that `landmark erase` has removed between them. A source is judged on all its weeks. A type
+    is judged on those before `settled_at`, since a young row may still change its type, as an order does its status.
     """
     key = ["source_no", "row_type", "week_at"]
     weeks = before.merge(after, how="outer", on=key, suffixes=("", "_now"))
@@ -130,14 +134,14 @@ def _has_aged_out(feed: pd.DataFrame, elapsed: timedelta) -> pd.Series:
 
 def _is_material(weeks: pd.DataFrame, erased: int) -> bool:
     """Customers are counted before rows, since one who is erased may have a large share of the rows."""
-    customers = (weeks["customer_count"] - weeks["customer_count_now"] - erased - _CUSTOMERS_A_WEEK).clip(
-        lower=0
-    )
+    customers = (weeks["customer_count"] - weeks["customer_count_now"] - _CUSTOMERS_A_WEEK).clip(lower=0)
     rows = (weeks["row_count"] - weeks["row_count_now"]).clip(lower=0)
+    if erased and rows.sum() - erased <= max(_FEW, weeks["row_count"].sum() / 50):
+        return False
     return bool(
         customers.sum() > max(_FEW, weeks["customer_count"].sum() / 10)
         or ((customers > _FEW) & (customers > weeks["customer_count"] / 2)).any()
-        or (not erased and rows.sum() > max(_FEW, weeks["row_count"].sum() / 2))
+        or rows.sum() > max(_FEW, weeks["row_count"].sum() / 2)
     )
 
 

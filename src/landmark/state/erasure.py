@@ -41,12 +41,21 @@ def keep_erased(state: State, home: Home, has_new_rows: bool) -> None:
 
 def landmark_tables(warehouse: Warehouse, models: Iterable[str]) -> dict[str, str]:
     """The stored tables among `models`, and whatever dbt or a killed build left beside them, each with its plain name."""
-    unquoted = {_QUOTES.sub("", table).lower() for table in models}
+    own = {_plain(table) for table in models}
+    schemas = {table.rpartition(".")[0] for table in own}
+    leftovers = (
+        *(f"{schema}.landmark__" for schema in schemas),
+        *(f"{schema}_landmark_scratch." for schema in schemas),
+    )
     return {
         table: name
         for table, name in warehouse.stored_tables().items()
-        if _QUOTES.sub("", table).lower() in unquoted or re.search(r"\.landmark__|_landmark_scratch\.", name)
+        if _plain(table) in own or _plain(table).startswith(leftovers)
     }
+
+
+def _plain(table: str) -> str:
+    return _QUOTES.sub("", table).lower()
 
 
 def purge_tables(warehouse: Warehouse, tables: Iterable[str], is_dry_run: bool = False) -> dict[str, int]:

@@ -11,7 +11,7 @@ from landmark.build import progress, read_settings
 from landmark.engines.duckdb.database import warehouses_in
 from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
-from landmark.files import finish_replacing
+from landmark.files import settled
 from landmark.state import erasure
 from landmark.state.places import OWNER_FILE, Home, backup_in
 from landmark.state.runs import how_to_accept, is_accepted
@@ -29,17 +29,16 @@ def open_run(warehouse: Warehouse, tables: Mapping[str, str], is_trial: bool = F
         return [invocation]
     try:
         folder = _settle_folder(state, home, invocation)
-        finish_replacing(folder / "exports")
+        with settled(folder / "exports"):
+            added = backup_in(folder).restore(state)
     except OSError as error:
         raise Refusal(f"{home.path} cannot be written: {error}. Mend it, or set LANDMARK_HOME.") from None
     if folder != home.path:
         progress(f"{home.path} belongs to another target, so this one's files are in {folder}.")
 
-    backup = backup_in(folder)
-    added = backup.restore(state)
     if added.get("runs"):
         progress(
-            f"The database lacked {added['runs']:,} published builds. Restored them from {backup.folder}."
+            f"The database lacked {added['runs']:,} published builds. Restored them from {backup_in(folder).folder}."
         )
     erasure.keep_erased(state, home, has_new_rows=any(added.values()))
     return [invocation | {"folder": str(folder)}]

@@ -6,7 +6,7 @@ The database then takes the run from the backup, and its scores and audiences in
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,7 +16,7 @@ from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
 from landmark.files import replacing_together
 from landmark.report import page
-from landmark.state import erasure
+from landmark.state import erasure, links
 from landmark.state.places import backup_in, exports_folder
 from landmark.state.runs import Run
 from landmark.state.summary import summarise
@@ -32,7 +32,7 @@ _STAMPS = "$dataset as dataset, $run_id as run_id, $now_at as recorded_at, $form
 # What a run adds to each table of the history.
 _NEW_ROWS = {
     "erasures": """
-        select id_hash, $run_id as run_id, $run_started_at as erased_at
+        select id_hash, $run_id as run_id, $run_started_at as erased_at, 0 as row_count
         from {erased_ids} as found
         where id_hash not in (select id_hash from {erasures} as known)
     """,
@@ -45,39 +45,74 @@ _NEW_ROWS = {
         select *, $now_at as recorded_at, $format_version as format_version from {unlogged_scores} as unlogged
     """,
     "assignment_log": f"select *, {_STAMPS} from {{new_assignments}} as drawn",
+    "refusal_log": f"""
+        select *, {_STAMPS}
+        from (
+            select customer_id, subject, value, stated_at from {{refusals}} as found where stated_at is not null
+            except
+            select customer_id, subject, value, stated_at from {{refusal_log}} as known where dataset = $dataset
+        ) as unlogged
+    """,
     "input_log": f"select *, {_STAMPS} from {{input_counts}} as counts",
+    "link_log": """
+        select *, $run_id as run_id
+        from (select * from {current_links} as found except select visitor_hash, customer_hash from {link_log} as known) as links
+    """,
     "runs": "select * from {this_run} as this_run",
 }
 
 
-def publish(warehouse: Warehouse, tables: Mapping[str, str], public: list[str]) -> list[dict[str, Any]]:
-    """List the files written. `public` names the relations that are exported as they stand."""
-    state = State(warehouse, tables)
+def publish(
+    warehouse: Warehouse, tables: Mapping[str, str], public: list[str], left_out: list[str]
+) -> list[dict[str, Any]]:
+    """List the files written.
+
+    `public` names the relations that are exported as they stand, and `left_out` the models of a run that this dbt
+    command did not select.
+    """
+    state, build = State(warehouse, tables), Build.of(warehouse)
     (run,) = warehouse.rows("select * from {this_run}")
-    _refuse_unready(warehouse, run)
+    if reason := _mixed_builds(warehouse, run, left_out):
+        _refuse(warehouse, reason)
+    if warehouse.value(
+        "select error_count from {gate}"
+    ):  # `dbt run` skips the tests. The report has the alert.
+        raise Refusal(
+            "landmark__alerts holds an error, so nothing is stored or published. Mend what it names."
+        )
+    if warehouse.value("select unsound_count from {gate}"):
+        _refuse(
+            warehouse,
+            "a score in landmark__new_scores is missing, doubled or out of range, so nothing is published.",
+        )
     if warehouse.rows("select run_id from {runs} as runs where run_id = $run_id", **run):
         progress("This run has been published already. Run `dbt build` with no selector for a new one.")
         return []
     if run["is_backdated"]:
-        with warehouse.transaction():
-            _deliver(state)
+        # Audiences are acted on, and a past one may hold people who have opted out since.
+        _deliver(state, "scores")
         summarise(warehouse, None)
         return []
 
-    build = Build.of(warehouse)
     folder = exports_folder(build)
+    links.define_current(warehouse, ["{typed_identities}", "{typed_events}"])
     try:
         files = _write_files(state, run, folder, public)
     except Exception as error:  # Each engine has errors of its own.
-        reason = (
+        _refuse(
+            warehouse,
             f"{folder} could not be written, so nothing was stored or published, and the last scores stand. "
-            f"Make the folder writable, or free some disk, and build again. The cause: {str(error)[:500]}"
+            f"Make the folder writable, or free some disk, and build again. The cause: {str(error)[:500]}",
         )
-        page.withdraw(warehouse, reason)
-        raise Refusal(reason) from None
-    with warehouse.transaction():
-        _deliver(state)
-        added = {table: backup_in(build.folder).restore_table(state, table) for table in HISTORY}
+    try:
+        with warehouse.transaction():
+            _deliver(state, *DELIVERED)
+            added = {table: backup_in(build.folder).restore_table(state, table) for table in HISTORY}
+    except Exception as error:
+        raise Refusal(
+            f"this run is published in {folder}, but the database could not take it. The next build catches up "
+            f"from the backup. The cause: {str(error)[:500]}"
+        ) from None
     if added["erasures"]:
         # The source has linked a new visitor to an erased customer, and that visitor may have been scored.
         erasure.purge_tables(warehouse, erasure.landmark_tables(warehouse, tables.values()))
@@ -91,8 +126,10 @@ def publish(warehouse: Warehouse, tables: Mapping[str, str], public: list[str]) 
     ]
 
 
-def _refuse_unready(warehouse: Warehouse, run: Run) -> None:
-    """`dbt run` skips the tests on the gate, and a selector can leave out any step before this one."""
+def _mixed_builds(warehouse: Warehouse, run: Run, left_out: list[str]) -> str | None:
+    """A selector can leave out any step before this one, whose table is then that of an earlier run."""
+    built = warehouse.rows("select model from {steps} as steps where run_id = $opened_by", **run)
+    missing = sorted(set(left_out) - {row["model"] for row in built})
     stamps = warehouse.rows(
         """
         select run_id from {gate} as gate
@@ -101,25 +138,28 @@ def _refuse_unready(warehouse: Warehouse, run: Run) -> None:
         union select built_by from {new_audiences} as audiences
         """
     )
-    if run["opened_by"] != Build.of(warehouse).run_id or stamps != [{"run_id": run["run_id"]}]:
-        raise Refusal(
-            "the selector left out steps of this run, so its tables come from different builds. Nothing was "
-            "stored or published. Run `dbt build`, or select +landmark__scores."
-        )
-    if warehouse.value("select error_count from {gate}"):
-        raise Refusal(
-            "landmark__alerts holds an error, so nothing is stored or published. Mend what it names."
-        )
-    if warehouse.value("select unsound_count from {gate}"):
-        raise Refusal(
-            "a score in landmark__new_scores is missing, doubled or out of range, so nothing is published."
-        )
+    if (
+        not missing
+        and run["opened_by"] == Build.of(warehouse).run_id
+        and stamps == [{"run_id": run["run_id"]}]
+    ):
+        return None
+    such_as = f", such as {', '.join(missing[:3])}" if missing else ""
+    return (
+        f"the selector left out steps of this run{such_as}, so its tables come from different builds. Nothing was "
+        "stored or published. Run `dbt build`, or select +landmark__scores."
+    )
 
 
-def _deliver(state: State) -> None:
-    for name, schema in DELIVERED.items():
+def _refuse(warehouse: Warehouse, reason: str) -> NoReturn:
+    page.withdraw(warehouse, reason)
+    raise Refusal(reason) from None
+
+
+def _deliver(state: State, *names: str) -> None:
+    for name in names:
         state.warehouse.replace(
-            state.tables[name], f"select {state.select(schema)} from {{new_{name}}} as new_rows"
+            state.tables[name], f"select {state.select(DELIVERED[name])} from {{new_{name}}} as new_rows"
         )
 
 

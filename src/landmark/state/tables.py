@@ -43,13 +43,17 @@ REGISTRY_ENTRY = pa.unify_schemas([pa.schema(_MODEL), *RESULTS.values()])
 
 # Append-only, and backed up. The runs come last: on an engine with no transactions, they mark a run as whole.
 HISTORY = {
-    "erasures": pa.schema({"id_hash": _TEXT, "run_id": _TEXT, "erased_at": TIME}),
+    "erasures": pa.schema({"id_hash": _TEXT, "run_id": _TEXT, "erased_at": TIME, "row_count": _COUNT}),
+    "link_log": pa.schema({"visitor_hash": _TEXT, "customer_hash": _TEXT, "run_id": _TEXT}),
     "registry": pa.unify_schemas([REGISTRY_ENTRY, pa.schema(_STAMPS)]),
     "score_log": pa.schema(_SCORE | {"level": _NUMBER, "served_inputs": _TEXT, "is_first": _FLAG} | _STAMPS),
     "assignment_log": pa.schema(
         {"campaign_id": _TEXT, **_KEY, "arm": _TEXT, "holdout_share": _NUMBER, **_CHOICE}
         | {"round_at": TIME, "assigned_at": TIME}
         | _STAMPS
+    ),
+    "refusal_log": pa.schema(
+        {"customer_id": _TEXT, "subject": _TEXT, "value": _TEXT, "stated_at": TIME} | _STAMPS
     ),
     "input_log": pa.schema(
         {"input": _TEXT, "source_no": pa.int32(), "row_type": _TEXT, "week_at": TIME}

@@ -1,5 +1,7 @@
 """Consent, suppression and known outcomes, from untidy files to the audience."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,6 +24,7 @@ REFUSED = {
     9: ["{},blocked,1,not known"],
     10: ["C10@Shop.Example,blocked,TRUE,2024-05-10"],
     11: ["cookie,consent,no,2024-05-10"],
+    14: ["{},consent,no,1970-01-01"],
 }
 ALLOWED = {
     20: ["{},consent,no,2024-05-01 09:00"],
@@ -87,7 +90,7 @@ def built(tmp_path_factory):
     (warehouse.home / "leavers.csv").write_text("\n".join(["customer_id,event_type,event_time", *leavers]))
     warehouse.write("events", events())
     warehouse.write(
-        "identities", [{"visitor_id": "cookie", "customer_id": CUSTOMERS[11], "linked_at": START}]
+        "identities", {"visitor_id": ["cookie", "tablet"], "customer_id": CUSTOMERS[11], "linked_at": START}
     )
     warehouse.settings["events"] = [warehouse.settings["events"], str(warehouse.home / "leavers.csv")]
     warehouse.settings["attributes"] = {
@@ -107,6 +110,11 @@ def test_nobody_who_may_have_opted_out_is_drawn_and_everyone_else_is(built):
     }
 
 
+def test_a_refusal_holds_under_every_id_of_the_person(built):
+    refused = built.query("from landmark__opt_outs where campaign_id = 'careful'").addressee
+    assert {"cookie", "tablet"} <= set(refused)
+
+
 def test_a_suppressed_value_that_the_data_never_has_draws_nobody_and_is_named(built):
     assert not drawn(built, "mistyped")
     assert "campaign mistyped, status" in set(built.query("from landmark__alerts").subject)
@@ -122,3 +130,17 @@ def test_nobody_is_drawn_for_an_outcome_that_is_in(built):
     is_bought = carts.as_of < carts.customer_id.map(purchases.groupby("customer_id").event_time.max())
     assert is_bought.sum() > 10
     assert drawn(built, "carts") == set(carts[~is_bought].customer_id)
+
+
+def test_an_opt_out_that_vanishes_holds_until_a_newer_word(built, tmp_path):
+    home = shutil.copytree(built.home, tmp_path / "home", ignore=shutil.ignore_patterns("target"))
+    lines = [f"{customer},consent,yes,2024-05-01 10:00" for customer in CUSTOMERS]
+    lines += [f"{CUSTOMERS[0]},consent,yes,2024-05-22 05:00", f"{CUSTOMERS[7]},blocked,no,2024-05-10"]
+    (home / "consent.csv").write_text("\n".join(["customer_id,attribute,value,valid_from", *lines]))
+    shorter = {
+        "events": built.settings["events"][0],
+        "attributes": built.settings["attributes"] | {"from": str(home / "consent.csv")},
+    }
+    later = Warehouse(home, **built.settings | shorter).build("landmark__opt_outs")
+    refused = set(later.query("from landmark__opt_outs where campaign_id = 'careful'").addressee)
+    assert refused == {"cookie", "tablet", *(CUSTOMERS[number] for number in (4, 6, 8, 10, 11, 12))}

@@ -16,7 +16,7 @@ def test_the_check_describes_the_input_and_stores_nothing(warehouse):
     warehouse.write("events", rows)
     events = {"from": warehouse.settings["events"], "columns": {"customer_id": "Buyer"}}
 
-    outcome = warehouse.dbt("run-operation", "landmark_check", events=events, tasks=TASKS)
+    outcome = warehouse.landmark("check", events=events, tasks=TASKS)
 
     assert outcome.success, outcome.log
     printed = " ".join(outcome.log.split())
@@ -38,6 +38,6 @@ def test_the_check_fails_where_a_build_would(warehouse):
     warehouse.write(
         "events", [{"customer_id": "A", "event_type": "view", "event_time": pd.Timestamp("2024-01-01")}]
     )
-    outcome = warehouse.dbt("run-operation", "landmark_check")
+    outcome = warehouse.landmark("check")
     assert not outcome.success
     assert "names the event type 'purchase'" in outcome.log

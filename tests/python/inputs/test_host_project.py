@@ -139,7 +139,7 @@ def test_a_slip_in_the_project_file_is_named(host, written, expected):
     file = host.project / "dbt_project.yml"
     file.write_text(PROJECT.replace('landmark_now: "2024-04-01"', written))
     try:
-        outcome = host.dbt("run", "--select", "landmark__settings")
+        outcome = host.dbt("run", "--select", "landmark__settings", "landmark__build")
     finally:
         file.write_text(PROJECT)
     assert not outcome.success

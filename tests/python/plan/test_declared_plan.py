@@ -100,13 +100,11 @@ def test_a_column_that_a_declaration_names_is_kept_and_may_be_mapped():
             "shops": {"event": "visit", "agg": "distinct", "column": "shop"},
         },
     )
-    assert made["named_event_columns"] == {"channel": "text", "net_margin": "number", "shop": "text"}
     assert made["contracts"]["events"]["sql_types"]["net_margin"] == "decimal(18, 4)"
     assert " ".join(made["event_fields"]) == (
         "source_no event_id event_type event_time available_at visitor_id episode_id order_id item_id category "
         "campaign_id quantity value channel net_margin shop"
     )
-    assert made["named_event_types"] == {"purchase": "landmark_tasks.t", "visit": "landmark_features.shops"}
 
 
 @pytest.mark.parametrize(

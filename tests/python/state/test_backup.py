@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from types import SimpleNamespace
 
 import duckdb
 import pandas as pd
@@ -35,7 +36,7 @@ def open_as(target, home, file, *statements):
             "target": target,
             "location": file,
             "home": str(home),
-            "settings": json.dumps({"accept": None}),
+            "declarations": json.dumps({"vars": {"events": "orders"}, "is_demo": False, "rendered": {}}),
         }
         session.register(
             "invocation", pd.DataFrame([invocation | {"profile": "shop", "profiles_dir": str(home)}])
@@ -67,7 +68,7 @@ def test_an_older_database_and_a_dropped_table_gain_only_what_they_lack(home):
         for name, time in [("runs", "now_at"), ("score_log", "recorded_at")]
     ]
     (home / "target.txt").write_text("prod")
-    for damage in (older, ["drop table landmark__registry"], []):
+    for damage in (older, ["drop table landmark__registry"], older[1:], []):
         assert open_as("prod", home, "landmark.duckdb", *damage)[1] == 2
         with duckdb.connect(home / "landmark.duckdb") as session:
             assert session.sql(counts).fetchall() == whole
@@ -109,7 +110,7 @@ def test_a_missing_or_damaged_file_restores_nothing(home, capsys, table, damage)
 
 def test_no_dataset_replaces_another_s_exports_and_real_data_withdraws_the_demo_s(tmp_path):
     def build(dataset):
-        return Build("", datetime.now(), "prod", "", dataset, tmp_path, {})
+        return Build("", datetime.now(), "prod", "", tmp_path, SimpleNamespace(dataset=dataset))
 
     def export(dataset):
         pd.DataFrame({"dataset": [dataset]}).to_parquet(tmp_path / "exports" / places.RUNS_FILE)

@@ -1,6 +1,7 @@
 """Which changes between two nights' inputs stop a run, on simulated and on real orders."""
 
 from datetime import datetime, timedelta
+from types import SimpleNamespace
 
 import duckdb
 import numpy as np
@@ -8,7 +9,6 @@ import pandas as pd
 import pytest
 from harness import outside_data
 
-from landmark.build import Build
 from landmark.state.arrivals import Arrivals, clock
 from landmark.state.changes import lost
 
@@ -64,7 +64,6 @@ def test_vanished_history_is_named(rows, kept, words):
         ("event_time > '2023-04-03'", {"days": 90}),
         ("customer_id > 0", {}),
         ("customer_id % 50 > 0", {}),
-        ("customer_id > 200", {"erased": 201}),
     ],
     ids=[
         "a day's retention",
@@ -72,11 +71,17 @@ def test_vanished_history_is_named(rows, kept, words):
         "a quarter's after a pause",
         "a wholesaler",
         "a dozen",
-        "landmark erase",
     ],
 )
-def test_retention_and_erasure_go_on(rows, kept, options):
+def test_retention_and_erasure_at_the_source_go_on(rows, kept, options):
     assert loss(rows, rows.query(kept), **options) is None
+
+
+def test_an_erasure_excuses_its_own_rows_and_no_others(rows):
+    kept = rows.query("customer_id > 200")
+    erased = len(rows) - len(kept)
+    assert loss(rows, kept, erased=erased) is None
+    assert "it lacks" in loss(rows, kept.query("event_time > '2023-09-01'"), erased=erased)
 
 
 def test_young_rows_may_change_their_type(rows):
@@ -108,9 +113,9 @@ def test_a_closure_of_last_year_may_come_again(rows):
     ("days", "was_live", "is_archive"), [(1, False, False), (7, False, True), (15, True, False)]
 )
 def test_only_a_dataset_that_was_never_live_becomes_an_archive(rows, days, was_live, is_archive):
-    build = Build("", NOW + days * DAY, "", "", "main", None, {"now": None, "stale_hours": None})
-    row = clock(build, arrivals(rows.event_time), was_live)
-    assert (row["is_archive"], row["now_at"]) == (is_archive, NOW if is_archive else build.run_started_at)
+    started_at = NOW + days * DAY
+    row = clock(SimpleNamespace(now=None, stale_hours=None), started_at, arrivals(rows.event_time), was_live)
+    assert (row["is_archive"], row["now_at"]) == (is_archive, NOW if is_archive else started_at)
 
 
 @pytest.mark.parametrize("files", REAL)

@@ -16,12 +16,13 @@ GONE, VISITOR, DEVICE, LATER_VISITOR, SHARER = (
     "cookie-c",
     "customer-008",
 )
+OTHER = "Ann@Shop.Example"
 THEIRS = [GONE, VISITOR, DEVICE]
 
 
 def events():
-    rows = orders()
-    rows["visitor_id"] = rows.customer_id.map({GONE: DEVICE, SHARER: DEVICE})
+    rows = orders().replace({"customer-009": OTHER})
+    rows["visitor_id"] = rows.customer_id.map({GONE: DEVICE, SHARER: DEVICE, OTHER: "phone-d"})
     anonymous = rows[:6].assign(customer_id=None, visitor_id=[VISITOR, LATER_VISITOR] * 3, event_time=START)
     return pd.concat([rows, anonymous])
 
@@ -124,3 +125,16 @@ def test_neither_the_source_nor_an_old_backup_brings_them_or_a_new_visitor_back(
 def test_a_file_with_more_than_ids_is_refused(shop):
     (shop.folder / "people.csv").write_text("7;Ann\n")
     assert "line 1" in shop.prod.landmark("erase", "--file", shop.folder / "people.csv").log
+
+
+def test_a_link_that_no_table_holds_any_more_still_leads_to_the_visitor(shop):
+    shop.prod.query("delete from landmark__stored_events")
+    shop.prod.query("delete from landmark__typed_identities")
+    assert "and 1 linked visitors" in shop.prod.landmark("erase", f"\u200b{OTHER}", "--dry-run").log
+
+
+def test_a_retired_target_is_named_and_the_others_are_cleared(shop):
+    (shop.prod.home / "targets/retired").mkdir()
+    erased = shop.prod.landmark("erase", OTHER.lower())
+    assert not erased.success and "the target 'retired' was not cleared" in erased.log
+    assert places_with(shop.prod.home, [OTHER]) == []

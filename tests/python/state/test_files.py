@@ -1,10 +1,11 @@
 """Several files replaced together, whatever goes wrong and whenever."""
 
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
 
-from landmark.files import finish_replacing, replacing_together
+from landmark.files import replacing_together, settled
 
 NAMES = ["a", "b", "state/c"]
 
@@ -59,5 +60,18 @@ def test_a_kill_after_the_commit_is_finished_by_the_next_process(tmp_path, monke
     fail_at(monkeypatch, move_no, Killed())
     with pytest.raises(Killed):
         write(tmp_path, "new")
-    finish_replacing(tmp_path)
-    assert contents(tmp_path) == dict.fromkeys(NAMES, "new")
+    with settled(tmp_path):
+        assert contents(tmp_path) == dict.fromkeys(NAMES, "new")
+
+
+def test_drafts_are_not_discarded_while_they_are_being_written(tmp_path):
+    def settle():
+        with settled(tmp_path):
+            return contents(tmp_path)
+
+    with ThreadPoolExecutor() as pool:
+        with replacing_together(tmp_path) as draft_of:
+            draft_of(tmp_path / "a").write_text("new")
+            other = pool.submit(settle)
+            assert not wait([other], timeout=0.2).done
+        assert other.result() == {"a": "new"}

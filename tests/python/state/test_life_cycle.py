@@ -9,7 +9,16 @@ from state import hosted_shop
 from state.hosted_shop import monday, orders
 
 KEY = ["task", "customer_id", "episode_id", "as_of"]
-TABLES = ["runs", "registry", "score_log", "assignment_log", "input_log", "scores", "audiences"]
+TABLES = [
+    "runs",
+    "registry",
+    "score_log",
+    "assignment_log",
+    "input_log",
+    "scores",
+    "score_history",
+    "audiences",
+]
 
 
 def stored(warehouse):
@@ -63,15 +72,24 @@ def test_a_partial_build_passes_and_its_leftovers_are_not_published(prod, projec
     assert outcome.success, outcome.log
     assert fresh.query("from landmark__runs").empty and not fresh.files()
 
-    before, files = stored(prod), prod.files()
+    before, files = stored(prod), without_report(prod.files())
     prod.build("landmark__this_run")
-    assert "come from different builds" in prod.dbt("run", "--select", "landmark__exports+").log
-    assert (stored(prod), prod.files()) == (before, files)
+    refused = prod.dbt("run", "--select", "landmark__exports+")
+    assert "come from different builds" in refused.log
+    assert (stored(prod), without_report(prod.files())) == (before, files)
 
-    assert prod.dbt(
-        "build", "--select", "landmark__spine+", "landmark__checks+", "landmark__input_changes"
-    ).success
-    assert prod.query("from landmark__scores").as_of.max() == pd.Timestamp(monday(21)).floor("D")
+
+def test_a_run_in_stages_publishes_once_every_step_is_its_own(prod):
+    """Else it would draw its audience by last night's opt-outs."""
+    before = stored(prod)
+    prod.build("landmark__spine")
+    rest = prod.dbt("run", "--exclude", "+landmark__spine", "landmark__opt_outs")
+    assert "such as landmark__opt_outs" in rest.log
+    assert "Publication stopped" in (prod.home / "report.html").read_text()
+    assert stored(prod) == before
+    mended = prod.dbt("run", "--select", "landmark__opt_outs+")
+    assert mended.success, mended.log
+    assert_published(prod, 21, run_count=2)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +113,7 @@ def test_a_host_that_makes_every_model_a_table_keeps_the_history(prod, tmp_path)
 
 @pytest.mark.parametrize(
     "config",
-    ["{+materialized: incremental, +on_schema_change: fail}", "{landmark: {marts: {+materialized: view}}}"],
+    ["{+materialized: incremental, +on_schema_change: fail}", "{landmark: {state: {+materialized: view}}}"],
 )
 def test_any_other_materialization_stops_the_build_before_the_history(prod, tmp_path, config):
     before = stored(prod)

@@ -100,10 +100,10 @@ class DuckDBWarehouse(Warehouse):
         return f"sha256({text})"
 
     def _query(self, sql: str, values: Mapping[str, Any]) -> Any:
-        return self._session.sql(self._expand(sql), params=_used(sql, values) or None)
+        return self._session.sql(self.expand(sql), params=_used(sql, values) or None)
 
     def _write(self, before: str, sql: str, after: str, values: Mapping[str, Any]) -> None:
-        self._session.execute(before + self._expand(sql) + after, _used(sql, values)).fetchall()
+        self._session.execute(before + self.expand(sql) + after, _used(sql, values)).fetchall()
 
 
 def literal(text: str) -> str:

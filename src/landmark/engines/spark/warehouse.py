@@ -121,7 +121,7 @@ class SparkWarehouse(Warehouse):
             bound[name] = values[name].isoformat() if is_time else values[name]
             return f"cast(:{name} as timestamp)" if is_time else f":{name}"
 
-        return self._session.sql(re.sub(r"\$(\w+)", bind, self._expand(sql)), bound or None)
+        return self._session.sql(re.sub(r"\$(\w+)", bind, self.expand(sql)), bound or None)
 
 
 def views_of(refs: Mapping[str, DataFrame], model: str) -> dict[str, str]:

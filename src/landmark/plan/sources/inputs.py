@@ -32,7 +32,7 @@ class InputPlan:
         return {
             "input": self.input,
             "kinds": self.kinds,
-            "contract": asdict(CONTRACTS[self.input]),
+            "contract": _contract_dict(CONTRACTS[self.input]),
             "sql_types": self._sql_types(),
             "sources": list(map(self._source_dict, self.sources)),
         }
@@ -50,7 +50,7 @@ class InputPlan:
     def _source_dict(self, source: SourcePlan) -> dict[str, Any]:
         contract, separator = source.contract, source.decimal_separator or "."
         return asdict(source) | {
-            "contract": asdict(contract) | {"required": list(contract.required)},
+            "contract": _contract_dict(contract),
             "backfilled_until": moment_text(source.backfilled_until),
             "checked": {name: asdict(column) for name, column in source.checked.items()},
             "output_columns": [name for name in contract.columns if contract.is_wide or name in self.kinds],
@@ -74,6 +74,10 @@ class InputPlan:
             for name, kind in self.kinds.items()
             if name not in source.contract.columns
         }
+
+
+def _contract_dict(contract: Contract) -> dict[str, Any]:
+    return asdict(contract) | {"required": list(contract.required)}
 
 
 def plan_input(

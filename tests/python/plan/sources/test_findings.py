@@ -5,10 +5,10 @@ from plan.sources.planning import plan
 from plan.sources.profiles import TYPED_EVENTS, counted, profile_of
 
 from landmark.engines.duckdb.files import DuckDBFiles
+from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.plan.findings import describe_inputs
 from landmark.plan.tasks import Task
 from landmark.plan.verdict import Verdict
-from landmark.engines.warehouse import Warehouse
 
 NOW = datetime(2024, 4, 10)
 PROFILE = [
@@ -28,7 +28,7 @@ def printed(session, tmp_path_factory):
 
     def printed(verdict, profile=PROFILE, **tasks):
         declared = [Task.declared(name, task) for name, task in tasks.items()]
-        warehouse = Warehouse(session, {"events": TYPED_EVENTS})
+        warehouse = DuckDBWarehouse(session, {"events": TYPED_EVENTS})
         text = describe_inputs(plans, profile_of(*profile), NOW, verdict, declared, warehouse)
         return text.replace(str(path), "orders.csv")
 

@@ -1,0 +1,6 @@
+-- Empty when a run opens. The macro `record_steps` adds what each dbt command then builds.
+select
+    run_id,
+    cast(null as string) as model
+from {{ ref('landmark__settings') }}
+where false
