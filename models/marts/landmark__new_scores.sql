@@ -4,15 +4,20 @@ with predictions as (
 
 ),
 
+tier_ranks as (
+
+    select * from {{ ref('landmark__tier_ranks') }}
+
+),
+
 -- A task's current rows are one snapshot, or its open decisions: either way they are ranked together.
 ranked as (
 
     select
         *,
         row_number() over (
-            partition by task, is_likely order by score desc, customer_id asc, episode_id asc, as_of asc
-        ) - 1 as rows_ahead,
-        count(*) over (partition by task, is_likely) as peer_count
+            partition by task order by score desc, customer_id asc, episode_id asc, as_of asc
+        ) as score_rank
     from predictions
 
 )
@@ -23,12 +28,7 @@ select
     ranked.episode_id,
     ranked.as_of,
     ranked.score,
-    case
-        when not ranked.is_likely then 'Unlikely'
-        when ranked.is_likely and 7 * ranked.rows_ahead < ranked.peer_count then 'Extremely Likely'
-        when ranked.is_likely and 7 * ranked.rows_ahead < 3 * ranked.peer_count then 'Very Likely'
-        when ranked.is_likely then 'Likely'
-    end as tier,
+    tier_ranks.tier,
     ranked.days_until,
     ranked.expected_value,
     ranked.survival_days,
@@ -49,3 +49,7 @@ inner join {{ ref('landmark__spine') }} as spine
         and ranked.customer_id = spine.customer_id
         and ranked.episode_id = spine.episode_id
         and ranked.as_of = spine.as_of
+left join tier_ranks
+    on
+        ranked.task = tier_ranks.task
+        and ranked.score_rank between tier_ranks.first_rank and tier_ranks.last_rank

@@ -1,12 +1,12 @@
 def model(dbt, session):
     from landmark.dbt_model import run
-    from landmark.serving import scoring
+    from landmark.scoring import predictions, serving_model
 
     return run(
         dbt,
         session,
-        scoring.score_tasks,
-        scoring.SCHEMA,
+        predictions.score_tasks,
+        serving_model.SCHEMA,
         state=["score_log"],
         build=dbt.ref("landmark__build"),
         this_run=dbt.ref("landmark__this_run"),

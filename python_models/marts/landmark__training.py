@@ -1,12 +1,12 @@
 def model(dbt, session):
     from landmark.dbt_model import run
-    from landmark.serving import training
     from landmark.state.tables import REGISTRY_ENTRY
+    from landmark.training.run import train_tasks
 
     return run(
         dbt,
         session,
-        training.train_tasks,
+        train_tasks,
         REGISTRY_ENTRY,
         state=["registry"],
         build=dbt.ref("landmark__build"),

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from landmark.engines.warehouse import TIME, Warehouse, to_arrow
-from landmark.serving.inputs import Inputs
+from landmark.loading.inputs import Inputs
 
 SCHEMA = pa.schema(
     {

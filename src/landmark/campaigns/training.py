@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from landmark.build import Build, progress
 from landmark.engines.warehouse import Warehouse
-from landmark.serving.inputs import Inputs
+from landmark.loading.inputs import Inputs
+from landmark.plan.tasks import Task
 
 MIN_ARM_CUSTOMERS = 100
 
@@ -69,9 +70,9 @@ def _train(warehouse: Warehouse, campaign: dict[str, Any]) -> dict[str, Any]:
     from landmark.learning.selection import select_inputs
 
     progress(f"{campaign['campaign_id']}: fitting the uplift model")
-    task = json.loads(campaign["definition"])
+    task = Task.from_json(campaign["definition"])
     catalog = warehouse.frame("select * from {catalog} as catalog order by feature")
-    catalog = select_inputs(catalog, task["families"], task["lookback_days"])
+    catalog = select_inputs(catalog, task.families, task.lookback_days)
     rows = warehouse.frame(
         Inputs(warehouse).select(_EXPERIMENT, catalog["feature"]),
         customers=Build.of(warehouse).settings.max_uplift_customers,

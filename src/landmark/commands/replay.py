@@ -12,7 +12,7 @@ from landmark.commands import project
 from landmark.commands.project import Project
 from landmark.commands.scratch import Scratch
 from landmark.errors import Refusal
-from landmark.serving.inputs import Inputs
+from landmark.loading.inputs import Inputs
 
 _REBUILT = {
     "spine": "spine",

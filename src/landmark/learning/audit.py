@@ -87,7 +87,7 @@ def check_inputs(history: History, catalog: pd.DataFrame, sample: pd.DataFrame) 
     sample = _balanced(sample, history.is_binary)
     frame = history.inputs(sample, list(catalog["feature"]))
     is_supplied = catalog["aggregate"].isin(["value", "supplied"])
-    is_trusted = catalog["feature"].isin(history.definition.get("trusted_inputs") or [])
+    is_trusted = catalog["feature"].isin(history.task.trusted_inputs)
     suspects = {
         each.name: _alone(each, frame, sample)
         for each in learn_inputs(frame, catalog[is_supplied & ~is_trusted])

@@ -63,9 +63,9 @@ def fit_baselines(history: History, catalog: pd.DataFrame, sample: pd.DataFrame)
     )
     present = set(frame.columns[frame.notna().any()])
     descriptions = catalog.set_index("feature")["description"]
-    rule = history.definition["label"]
+    label = history.task.label
     wanted = {"recency": _RFM[:1], "rfm_logistic": [name for name in _RFM if name in present]}
-    if rule.get("is_purchase"):
+    if label.is_purchase:
         wanted["bg_nbd"] = bgnbd.INPUTS
 
     weight = sample["weight"].to_numpy()
@@ -77,7 +77,7 @@ def fit_baselines(history: History, catalog: pd.DataFrame, sample: pd.DataFrame)
         matrix = encode(frame, inputs)
         baseline = Baseline(inputs, np.nan_to_num(np.nanmedian(matrix, axis=0)).tolist())
         if name == "bg_nbd":
-            baseline = replace(baseline, bg_nbd=bgnbd.fit(matrix, weight), horizon_days=rule["horizon_days"])
+            baseline = replace(baseline, bg_nbd=bgnbd.fit(matrix, weight), horizon_days=label.horizon_days)
         regression = LogisticRegression(solver="newton-cholesky")
         regression.fit(baseline.terms(matrix), sample["label"], weight / weight.mean())
         baselines[name] = replace(baseline, weights=regression.coef_[0].round(8).tolist())

@@ -6,8 +6,9 @@ import numpy as np
 
 from landmark.learning.metrics import Resampler, is_clearly_positive, log_losses
 from landmark.learning.model import Model
-from landmark.learning.splits import MIN_TO_JUDGE, MIN_TO_LEARN, evidence
+from landmark.learning.splits import evidence
 from landmark.learning.training import Training
+from landmark.plan.labels import MIN_TO_JUDGE, MIN_TO_LEARN
 
 _TOLERANCE = 0.01
 

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from landmark.plan.tasks import Task
+
 KEY = ["customer_id", "episode_id", "as_of"]
 _FIRST_MONDAY, _WEEK = pd.Timestamp("1970-01-05"), pd.Timedelta(weeks=1)
 _LABEL_TYPES = {
@@ -27,7 +29,7 @@ class TaskData:
     `is_held_out` and `is_treated`. `outcomes` and `watermarks` are read only for survival.
     """
 
-    definition: dict[str, Any]
+    task: Task
     catalog: pd.DataFrame
     rows: pd.DataFrame
     label_versions: pd.DataFrame
@@ -43,19 +45,18 @@ class History:
     """
 
     def __init__(self, data: TaskData) -> None:
-        self.definition = data.definition
+        self.task = data.task
         self.catalog = data.catalog.sort_values("feature", ignore_index=True)
         self.now = pd.Timestamp(data.now)
-        self.is_binary = data.definition["kind"] == "binary"
-        rule = data.definition["label"]
-        self.label_days = float(rule["horizon_days"] + (rule.get("gap_days") or 0))
+        self.is_binary = data.task.is_binary
+        self.label_days = float(data.task.label_days)
         self._data = data
         self._readable = set(data.catalog["feature"]) & set(data.rows.columns)
 
         keys = data.rows[KEY].astype({"as_of": "datetime64[us]"}).reset_index(drop=True)
         keys["weight"] = data.rows["weight"].to_numpy(float)
         keys["is_treated"] = _flag(data.rows, "is_treated")
-        if data.definition.get("train_on") == "holdout":
+        if data.task.train_on == "holdout":
             # One campaign's holdout may be another's audience.
             keys = keys[_flag(data.rows, "is_held_out") & ~keys["is_treated"]]
         keys = keys.sort_values(["as_of", "customer_id", "episode_id"])
@@ -86,10 +87,9 @@ class History:
         outcomes, watermarks = self._data.outcomes, self._data.watermarks
         if outcomes is None or watermarks is None:
             raise ValueError("A task that predicts survival needs `outcomes` and `watermarks`.")
-        rule = self.definition["label"]
         watermark = watermarks.loc[watermarks["recorded_at"] <= cutoff, "complete_through"].max()
-        start = self.keys["as_of"] + pd.Timedelta(days=rule.get("gap_days") or 0)
-        watched = days(pd.Timestamp(watermark) - start).clip(upper=rule.get("follow_up_days"))
+        start = self.keys["as_of"] + pd.Timedelta(days=self.task.label.gap_days)
+        watched = days(pd.Timestamp(watermark) - start).clip(upper=self.task.follow_up_days)
 
         known = outcomes[(outcomes["known_from"] <= cutoff) & (cutoff < outcomes["known_until"])]
         first = self._attach(known, {"outcome_at": "datetime64[us]", "is_indeterminate": "bool"})

@@ -6,8 +6,9 @@ import pandas as pd
 
 from landmark.learning.candidates import Choices, choose, objective_for
 from landmark.learning.data import History
-from landmark.learning.splits import MIN_TO_JUDGE, MIN_TO_LEARN, Split
+from landmark.learning.splits import Split
 from landmark.learning.trees import LIFETIME, MEDIAN
+from landmark.plan.labels import MIN_TO_JUDGE, MIN_TO_LEARN
 
 _TARGETS = {"days_until": "duration", "value": "outcome_value"}
 
@@ -22,8 +23,8 @@ def head_sample(history: History, head: str, cutoff: pd.Timestamp) -> pd.DataFra
 
 def choose_heads(history: History, catalog: pd.DataFrame, split: Split) -> dict[str, Choices]:
     """Choices for each head that the task asks for and has the outcomes to learn."""
-    heads = {}
-    for head in history.definition.get("predict") or []:
+    heads: dict[str, Choices] = {}
+    for head in history.task.predict:
         known = head_sample(history, head, split.cutoff)
         if split.is_by_customer:
             is_held = known["customer"].isin(split.validation["customer"])

@@ -24,8 +24,7 @@ class Procedure:
 
     @classmethod
     def decide(cls, history: History, now: pd.Timestamp) -> "Procedure":
-        definition = history.definition
-        catalog = select_inputs(history.catalog, definition.get("families"), definition.get("lookback_days"))
+        catalog = select_inputs(history.catalog, history.task.families, history.task.lookback_days)
         split = plan_split(history, now)
         objective = CHANCE if history.is_binary else objective_for(split.development)
         return cls(history, catalog, split, *choose(history, catalog, split, objective))

@@ -1,6 +1,7 @@
 """Which of the catalog's inputs a task may use."""
 
 import math
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -9,13 +10,13 @@ _TIMELESS_FAMILIES = ["purchases", "relationship", "decision", "product", "custo
 
 
 def select_inputs(
-    catalog: pd.DataFrame, families: list[str] | None, lookback_days: float | None
+    catalog: pd.DataFrame, families: Sequence[str], lookback_days: float | None
 ) -> pd.DataFrame:
     """The catalog's rows within the families and the look-back, which is rounded up to whole weeks.
 
-    The added column `ceiling` is the age past which a recency must count as "never".
+    No families means all of them. The added column `ceiling` is the age past which a recency must count as "never".
     """
-    chosen = catalog if families is None else catalog[catalog["family"].isin(families)]
+    chosen = catalog[catalog["family"].isin(families)] if families else catalog
     if lookback_days is None:
         return chosen.assign(ceiling=math.inf)
     limit = 7 * math.ceil(lookback_days / 7)

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from landmark.learning.data import History
+from landmark.plan.labels import MIN_TO_JUDGE, MIN_TO_LEARN
 
-MIN_TO_LEARN = 20
-MIN_TO_JUDGE = 5
 _AMPLE = 200
 _TEST_DAYS = 56
 _VALIDATION_DAYS = 91
@@ -37,7 +36,7 @@ class Split:
 
 def plan_split(history: History, now: pd.Timestamp) -> Split:
     """The split that a build at `now` makes. With no room for a test period, `test_from` is None."""
-    declared = history.definition.get("test_from")
+    declared = history.task.test_from
     need = MIN_TO_LEARN + MIN_TO_JUDGE
     test_from = pd.Timestamp(declared) if declared else _tail_start(history, now, _TEST_DAYS, need)
     cutoff = now if test_from is None else min(test_from, now)
@@ -97,7 +96,7 @@ def _tail_start(history: History, cutoff: pd.Timestamp, span_days: int, need: in
 def _shortfall(history: History, sample: pd.DataFrame, cutoff: pd.Timestamp, now: pd.Timestamp) -> str:
     need = MIN_TO_LEARN + MIN_TO_JUDGE
     if history.keys.empty:
-        whom = "in a randomised holdout" if history.definition.get("train_on") == "holdout" else "eligible"
+        whom = "in a randomised holdout" if history.task.train_on == "holdout" else "eligible"
         return f"Nobody was {whom} at any snapshot. Check the task's population, or add history."
     if cutoff < now and evidence(history.labelled(now)) >= need:
         remedy = "Move `test_from` later, or leave it out."

@@ -11,7 +11,8 @@ from landmark.learning.evaluation import Row, Trial
 from landmark.learning.metrics import Resampler, interval, is_clearly_positive
 from landmark.learning.procedure import Procedure
 from landmark.learning.selection import select_inputs
-from landmark.learning.splits import MIN_TO_JUDGE, MIN_TO_LEARN, NeedsDataError, evidence
+from landmark.learning.splits import NeedsDataError, evidence
+from landmark.plan.labels import MIN_TO_JUDGE, MIN_TO_LEARN
 
 _FOLDS = 3
 _LOOKBACK_DAYS = (28, 91, 182, 364)
@@ -61,9 +62,7 @@ def lookback(procedure: Procedure) -> Iterator[Row]:
     """Recommends the shortest look-back that is not clearly worse than the best."""
     history = procedure.history
     variants = {
-        f"{days} days" if days else "all history": select_inputs(
-            history.catalog, history.definition.get("families"), days
-        )
+        f"{days} days" if days else "all history": select_inputs(history.catalog, history.task.families, days)
         for days in (*_LOOKBACK_DAYS, None)
     }
     metric, size, estimates = _compare(procedure, variants)

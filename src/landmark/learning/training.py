@@ -48,9 +48,8 @@ def train(data: TaskData, studies: Iterable[str] = ()) -> Training:
     split, served = procedure.split, procedure.choices.served
     head_choices = choose_heads(history, procedure.catalog, split)
     validation = Trial.run("validation", history, split.validation, procedure.validated)
-    recall = history.definition.get("recall") or 0.8
     thresholds = {
-        name: threshold_for_recall(validation.rows, score, recall)
+        name: threshold_for_recall(validation.rows, score, history.task.recall)
         for name, score in validation.scores.items()
         if history.is_binary
     }
@@ -61,7 +60,7 @@ def train(data: TaskData, studies: Iterable[str] = ()) -> Training:
         scorer=final,
         heads=_served(_fit_heads(procedure, head_choices, history.now), head_choices),
         threshold=thresholds.get(served),
-        is_absent=bool(history.definition["label"].get("is_absent")),
+        is_absent=history.task.label.is_absent,
         cutoff_at=history.now,
         last_as_of=everything["as_of"].max(),
         test_from=split.test_from,
@@ -111,7 +110,7 @@ def _served(heads: Heads, choices: dict[str, Choices]) -> dict[str, Scorer]:
 def _tiers(history: History, trial: Trial, model: Model) -> np.ndarray | None:
     if model.threshold is None:
         return None
-    return trial.tiers(model.predictor, model.threshold, history.definition.get("decided", "grid") == "grid")
+    return trial.tiers(model.predictor, model.threshold, history.task.decided == "grid")
 
 
 def _test_scores(history: History, test: Trial, frozen: Model) -> pd.DataFrame:

@@ -50,7 +50,7 @@ def verdict(procedure: Procedure, estimates: dict[str, Estimates], heads: dict[s
         )
     if split.is_by_customer:
         sentences.append("Validation held out customers, as there are too few dates to hold out the latest.")
-    for head in procedure.history.definition.get("predict") or []:
+    for head in procedure.history.task.predict:
         if head not in heads:
             sentences.append(f"`{head}` is not predicted, as no outcome gives it.")
         elif heads[head].served != XGBOOST:

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -10,8 +11,9 @@ import pandas as pd
 import pyarrow as pa
 
 from landmark.engines.warehouse import Warehouse
+from landmark.loading.inputs import Inputs
 from landmark.monitoring.stability import assess, assess_scores
-from landmark.serving.inputs import Inputs
+from landmark.plan.tasks import Task
 
 SCHEMA = pa.schema(
     [
@@ -39,7 +41,7 @@ WEEK = timedelta(weeks=1)
 Row = dict[str, Any]
 
 _TASKS = """
-    select tasks.task, tasks.kind, tasks.definition,
+    select tasks.definition,
         scored.newest_as_of, scored.customer_count, scored.row_count,
         models.model_json, models.reference, models.cutoff_at
     from {tasks} as tasks
@@ -68,15 +70,30 @@ _WEEKS = """
 """
 
 
+@dataclass(frozen=True)
+class _Scored:
+    """A task's current rows and, where a model serves it, what the registry holds of that model."""
+
+    task: Task
+    newest_as_of: datetime
+    customer_count: int
+    row_count: int
+    model_json: str | None
+    reference: str | None
+    cutoff_at: datetime | None
+
+
 def measure(warehouse: Warehouse) -> Iterator[Row]:
     """A row for each task and feature, and one with no feature for the task's scores."""
     inputs = Inputs(warehouse)
     first_days = {row["feed"]: row["first_day"] for row in warehouse.rows(_FIRST_DAYS)}
-    for task in warehouse.rows(_TASKS):
-        features = _features_of(json.loads(task["definition"]), inputs)
-        first_week = _first_reference_week(task)
-        current, *earlier = _sample_weeks(warehouse, inputs, task, first_week, features)
-        reference_end = task["newest_as_of"] - first_week * WEEK
+    for row in warehouse.rows(_TASKS):
+        task = Task.from_json(row.pop("definition"))
+        scored = _Scored(task, **row)
+        features = _features_of(task, inputs)
+        first_week = _first_reference_week(scored)
+        current, *earlier = _sample_weeks(warehouse, inputs, scored, first_week, features)
+        reference_end = scored.newest_as_of - first_week * WEEK
 
         for feature in features:
             name = feature["feature"]
@@ -84,26 +101,25 @@ def measure(warehouse: Warehouse) -> Iterator[Row]:
             history_days = (reference_end - _first_day(feature, first_days)).days
             verdict = assess(current[name], references, compare_values=_is_steady(feature, history_days))
             yield {
-                "task": task["task"],
+                "task": task.name,
                 "feature": name,
                 "source": feature["source"],
                 "missing_share": current[name].isna().mean() if len(current) else None,
                 **vars(verdict),
-                **_unseen(warehouse, inputs, task, name),
+                **_unseen(warehouse, inputs, scored, name),
             }
-        if task["model_json"] and len(current):
-            scores = _scores(task["model_json"], [current, *earlier])
-            verdict = assess_scores(next(scores), scores, is_probability=task["kind"] == "binary")
-            yield {"task": task["task"], **vars(verdict)}
+        if scored.model_json and len(current):
+            scores = _scores(scored.model_json, [current, *earlier])
+            verdict = assess_scores(next(scores), scores, is_probability=task.is_binary)
+            yield {"task": task.name, **vars(verdict)}
 
 
-def _features_of(definition: Row, inputs: Inputs) -> list[Row]:
-    families = definition["families"]
-    has_episodes = definition["decided"] != "grid" or definition["population"].get("episode")
+def _features_of(task: Task, inputs: Inputs) -> list[Row]:
+    has_episodes = task.decided != "grid" or task.population.episode
     return [
         feature
         for feature in inputs.catalog.values()
-        if (not families or feature["family"] in families)
+        if (not task.families or feature["family"] in task.families)
         and (has_episodes or feature["relation"] == "landmark__features")
     ]
 
@@ -131,23 +147,23 @@ def _is_steady(feature: Row, history_days: int) -> bool:
     return feature["window_days"] is not None and feature["window_days"] <= history_days
 
 
-def _first_reference_week(task: Row) -> int:
+def _first_reference_week(scored: _Scored) -> int:
     """Weeks that the serving model never saw are no reference for it, however long it serves."""
-    model_age = task["newest_as_of"] - (task["cutoff_at"] or task["newest_as_of"])
+    model_age = scored.newest_as_of - (scored.cutoff_at or scored.newest_as_of)
     return max(SKIPPED_WEEKS, math.ceil(model_age / WEEK))
 
 
 def _sample_weeks(
-    warehouse: Warehouse, inputs: Inputs, task: Row, first_week: int, features: list[Row]
+    warehouse: Warehouse, inputs: Inputs, scored: _Scored, first_week: int, features: list[Row]
 ) -> list[pd.DataFrame]:
     """The newest week, then each reference week that has rows, nearest first."""
     weeks = [0, *range(first_week, first_week + REFERENCE_WEEKS)]
     cases = " ".join(f"when as_of <= $week_{week} and as_of > $week_{week + 1} then {week}" for week in weeks)
-    ends = {f"week_{week}": task["newest_as_of"] - week * WEEK for week in range(weeks[-1] + 2)}
-    share = min(SAMPLE_CUSTOMERS / task["customer_count"], 1)
+    ends = {f"week_{week}": scored.newest_as_of - week * WEEK for week in range(weeks[-1] + 2)}
+    share = min(SAMPLE_CUSTOMERS / scored.customer_count, 1)
     sample = warehouse.frame(
         inputs.select(_WEEKS.format(weeks=cases), [feature["feature"] for feature in features]),
-        task=task["task"],
+        task=scored.task.name,
         last_hash=f"{int(share * 0xFFFFFFFF):08x}g",
         **ends,
     )
@@ -163,29 +179,29 @@ def _scores(model_json: str, weeks: list[pd.DataFrame]) -> Iterator[pd.Series]:
     return (pd.Series(scorer.score(week, 0.0)) for week in weeks)
 
 
-def _unseen(warehouse: Warehouse, inputs: Inputs, task: Row, feature: str) -> Row:
+def _unseen(warehouse: Warehouse, inputs: Inputs, scored: _Scored, feature: str) -> Row:
     """The scored rows, all of them, whose category the serving model has not learned."""
-    learned = json.loads(task["reference"] or "{}").get("inputs", {}).get(feature, {})
+    learned = json.loads(scored.reference or "{}").get("inputs", {}).get(feature, {})
     if "seen" not in learned:
         return {}
-    scored = (
+    current = (
         "select task, customer_id, episode_id, as_of from {spine} as spine where task = $task and is_current"
     )
     column = warehouse.quote(feature)
     counts = warehouse.frame(
         f"""
         select {column} as category, count(*) as row_count
-        from ({inputs.select(scored, [feature])}) as scored
+        from ({inputs.select(current, [feature])}) as scored
         where {column} is not null
         group by {column}
         order by row_count desc, category
         """,
-        task=task["task"],
+        task=scored.task.name,
     )
     unseen = counts[~counts["category"].isin(learned["seen"])]
     is_long_tailed = len(learned["seen"]) > FEW_CATEGORIES
     if is_long_tailed:
         # A model remembers only its commonest categories, so among many only a common new one is news.
-        unseen = unseen[unseen["row_count"] > ORDINARY_UNSEEN_SHARE * task["row_count"]]
+        unseen = unseen[unseen["row_count"] > ORDINARY_UNSEEN_SHARE * scored.row_count]
     examples = [category[:40] for category in unseen["category"][:3]] + ["..."] * (len(unseen) > 3)
     return {"unseen_count": int(unseen["row_count"].sum()), "unseen_values": ", ".join(examples)}

@@ -2,16 +2,16 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-Declaration = Mapping[str, Any]
+from landmark.plan.expectations import Expectation
 
 
-def validate(frame: pd.DataFrame, declarations: Sequence[Declaration]) -> list[dict[str, Any]]:
-    """One result for each declaration: a `type`, its arguments and, optionally, a `severity`.
+def validate(frame: pd.DataFrame, expectations: Sequence[Expectation]) -> list[dict[str, Any]]:
+    """One result for each expectation.
 
     An expectation that cannot be run has failed. No value from the data is put in a result, since results
     travel to the webhook and the report.
@@ -31,18 +31,18 @@ def validate(frame: pd.DataFrame, declarations: Sequence[Declaration]) -> list[d
     batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": frame})
 
     results = []
-    for declaration in declarations:
-        arguments = {key: value for key, value in declaration.items() if key not in ("type", "severity")}
+    for expectation in expectations:
+        arguments = expectation.arguments
         try:
-            outcome = batch.validate(get_expectation_impl(declaration["type"])(**arguments))
+            outcome = batch.validate(get_expectation_impl(expectation.type)(**arguments))
             is_passed, detail = bool(outcome.success), _describe(outcome)
         except (gx.exceptions.GreatExpectationsError, TypeError, ValueError) as error:
             is_passed, detail = False, _cannot_run(str(error))
         spelled = ", ".join(f"{key}={value}" for key, value in sorted(arguments.items()))
         results.append(
             {
-                "expectation": f"{declaration['type']}({spelled})",
-                "severity": declaration.get("severity", "warning"),
+                "expectation": f"{expectation.type}({spelled})",
+                "severity": expectation.severity,
                 "is_passed": is_passed,
                 "detail": detail,
                 "row_count": len(frame),

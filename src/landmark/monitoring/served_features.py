@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from landmark.build import Build
 from landmark.engines.warehouse import Warehouse
-from landmark.serving.inputs import Inputs
+from landmark.loading.inputs import Inputs
 
 SCHEMA = pa.schema(
     [

@@ -8,7 +8,9 @@ import pyarrow as pa
 
 from landmark.build import Build
 from landmark.engines.warehouse import Warehouse
-from landmark.monitoring.expectations import Declaration, validate
+from landmark.monitoring.expectations import validate
+from landmark.plan.expectations import Expectation
+from landmark.plan.tasks import Task
 
 SCHEMA = pa.schema(
     [
@@ -55,64 +57,64 @@ SAMPLES = {
 }
 
 
-def _filled(column: str) -> Declaration:
-    return {"type": "expect_column_values_to_not_be_null", "column": column}
+def _expect(name: str, **keys: Any) -> Expectation:
+    return Expectation.model_validate({"type": f"expect_{name}", **keys})
 
 
-def _between(column: str, low: float, high: float | None = None) -> Declaration:
-    bounds = {"min_value": low} | ({} if high is None else {"max_value": high})
-    return {"type": "expect_column_values_to_be_between", "column": column, **bounds}
+def _unique(*columns: str, severity: str = "warning") -> Expectation:
+    return _expect("compound_columns_to_be_unique", column_list=list(columns), severity=severity)
 
 
-def _unique(*columns: str) -> Declaration:
-    return {"type": "expect_compound_columns_to_be_unique", "column_list": list(columns)}
+def _ordered(earlier: str, later: str) -> Expectation:
+    return _expect(
+        "column_pair_values_a_to_be_greater_than_b",
+        column_A=later,
+        column_B=earlier,
+        or_equal=True,
+        ignore_row_if="either_value_is_missing",
+    )
 
 
-def _ordered(earlier: str, later: str) -> Declaration:
-    return {
-        "type": "expect_column_pair_values_a_to_be_greater_than_b",
-        "column_A": later,
-        "column_B": earlier,
-        "or_equal": True,
-        "ignore_row_if": "either_value_is_missing",
-    }
-
-
-BUILT_IN: dict[str, list[Declaration]] = {
-    "events": [_filled("event_type"), _filled("event_time"), _ordered("event_time", "available_at")],
-    "attributes": [_filled("customer_id"), _filled("valid_from")],
+# Events and attributes have only the user's own: the input layer has left out their faulty rows, and counted them.
+BUILT_IN: dict[str, list[Expectation]] = {
+    "events": [],
+    "attributes": [],
     "episodes": [_unique("customer_id", "episode_id"), _ordered("started_at", "ended_at")],
     "features": [_unique("customer_id", "as_of"), _ordered("feature_max_available_at", "as_of")],
 }
 
 
-def _of_scores(kind: str) -> list[Declaration]:
+def _of_scores(task: Task) -> list[Expectation]:
     """A score that is missing, doubled or no probability must not be published."""
-    expectations = [_filled("score"), _unique("customer_id", "episode_id", "as_of")]
-    if kind == "binary":
-        expectations.append(_between("score", 0, 1))
-    return [{**expectation, "severity": "error"} for expectation in expectations]
+    expectations = [
+        _expect("column_values_to_not_be_null", column="score", severity="error"),
+        _unique("customer_id", "episode_id", "as_of", severity="error"),
+    ]
+    if task.is_binary:
+        expectations.append(
+            _expect("column_values_to_be_between", column="score", min_value=0, max_value=1, severity="error")
+        )
+    return expectations
 
 
 def run(warehouse: Warehouse) -> Iterator[dict[str, Any]]:
     """A row for each expectation, of every suite that has rows to look at."""
     settings = Build.of(warehouse).settings
-    suites: list[tuple[str, str | None, list[Declaration]]] = [
+    suites: list[tuple[str, str | None, list[Expectation]]] = [
         (name, None, own) for name, own in BUILT_IN.items()
     ]
-    for row in warehouse.rows("select task, kind from {tasks} as tasks order by task"):
-        suites.append(("scores", row["task"], _of_scores(row["kind"])))
+    for row in warehouse.rows("select task, definition from {tasks} as tasks order by task"):
+        suites.append(("scores", row["task"], _of_scores(Task.from_json(row["definition"]))))
 
     size = int(settings.expectation_rows)
     for suite, task, built_in in suites:
+        expectations = [*built_in, *settings.expectations.of(suite, task)]
+        if not expectations:
+            continue
         sample = warehouse.arrow(f"{SAMPLES[suite]} limit {size}", task=task, size=size)
         if not sample.num_rows:
             continue
-        declared = [
-            {"type": each.type, "severity": each.severity, **each.arguments}
-            for each in settings.expectations.of(suite, task)
-        ]
-        for position, result in enumerate(validate(_to_frame(sample), [*built_in, *declared])):
+        for position, result in enumerate(validate(_to_frame(sample), expectations)):
             yield result | {"suite": suite, "task": task, "is_declared": position >= len(built_in)}
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from landmark.engines.warehouse import Warehouse
-from landmark.learning.splits import MIN_TO_JUDGE, MIN_TO_LEARN
+from landmark.plan.labels import MIN_TO_JUDGE, MIN_TO_LEARN
 from landmark.plan.profile import read_profile, usable
 from landmark.plan.sources import InputPlan, SourcePlan
 from landmark.plan.tasks import Task

@@ -22,6 +22,9 @@ from landmark.plan.base import (
 from landmark.plan.selections import Selection, Where
 
 DAYS_IN_A_MONTH = 30.4375
+# The fewest outcomes of each kind that a model is fitted on, and that it is judged on.
+MIN_TO_LEARN = 20
+MIN_TO_JUDGE = 5
 
 
 class Indeterminate(Declaration):

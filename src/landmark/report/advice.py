@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from landmark.report.content import Row, Task
+from landmark.report.content import Row, TaskResults
 
 # Beyond this mean gap between predicted and observed rates, a score is a rank and not a probability.
 MAX_CALIBRATION_ERROR = 0.05
@@ -22,7 +22,7 @@ class Advice:
         ]
 
 
-def advise(task: Task, alerts: list[Row]) -> Advice:
+def advise(task: TaskResults, alerts: list[Row]) -> Advice:
     """The gravest finding speaks."""
     if any(alert["severity"] == "error" for alert in alerts):
         return Advice("stop", "An error stopped this build, so these scores were not published.")
@@ -57,11 +57,11 @@ def advise(task: Task, alerts: list[Row]) -> Advice:
     return Advice("use", _contrast(task))
 
 
-def _may_affect(alert: Row, task: Task) -> bool:
+def _may_affect(alert: Row, task: TaskResults) -> bool:
     return alert["task"] in (task.name, None) and alert["kind"] != "unknown_campaign_rule"
 
 
-def _contrast(task: Task) -> str:
+def _contrast(task: TaskResults) -> str:
     outcomes = [row["actual"] for row in task.lift if row["model"] == task.predictor]
     if not outcomes or None in outcomes:
         return "The scores passed their test."

@@ -12,7 +12,7 @@ from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from landmark.report.content import Row, Task
+from landmark.report.content import Row, TaskResults
 
 MODELS = {
     "xgboost": ("XGBoost", "#0b6e75"),
@@ -52,10 +52,10 @@ def model_style(model: str) -> tuple[str, str]:
     return MODELS.get(model, (model.replace("_", " ").capitalize(), _OTHER_COLOUR))
 
 
-def draw(task: Task) -> dict[str, Markup]:
+def draw(task: TaskResults) -> dict[str, Markup]:
     """Each chart that the task has the rows for."""
     backtest = [row for row in task.backtest if row["metric"] == ("roc_auc" if task.is_binary else "rmse")]
-    charts: dict[str, tuple[Callable[[Axes, Task, list[Row]], None], list[Row]]] = {
+    charts: dict[str, tuple[Callable[[Axes, TaskResults, list[Row]], None], list[Row]]] = {
         "timeline": (_timeline, task.splits),
         "gain": (_gain, [row for row in task.lift if row["gain"] is not None]),
         "reliability": (_reliability, task.reliability),
@@ -65,7 +65,7 @@ def draw(task: Task) -> dict[str, Markup]:
         return {name: _svg(paint, task, rows) for name, (paint, rows) in charts.items() if rows}
 
 
-def _svg(paint: Callable[[Axes, Task, list[Row]], None], task: Task, rows: list[Row]) -> Markup:
+def _svg(paint: Callable[[Axes, TaskResults, list[Row]], None], task: TaskResults, rows: list[Row]) -> Markup:
     figure = Figure(figsize=(3.1, 2.2))
     # Fixed margins: a layout engine would draw every chart twice.
     paint(figure.add_axes((0.2, 0.19, 0.74, 0.78)), task, rows)
@@ -77,8 +77,11 @@ def _svg(paint: Callable[[Axes, Task, list[Row]], None], task: Task, rows: list[
     return Markup(re.sub(r'(?<=<g) id="[^"]*"|font-family: [^;"]*;?', "", svg[svg.index("<svg") :]))
 
 
-def _timeline(axes: Axes, task: Task, splits: list[Row]) -> None:
-    gap, horizon = timedelta(days=task.gap_days), timedelta(days=task.horizon_days)
+def _timeline(axes: Axes, task: TaskResults, splits: list[Row]) -> None:
+    gap, horizon = (
+        timedelta(days=task.declared.label.gap_days),
+        timedelta(days=task.declared.label.horizon_days),
+    )
     names = {"train": "Train", "validation": "Validate", "test": "Test", "refit": "Refit"}
     by_name = {row["split"]: row for row in splits}
     lanes = {label: by_name[name] for name, label in names.items() if name in by_name}
@@ -92,7 +95,7 @@ def _timeline(axes: Axes, task: Task, splits: list[Row]) -> None:
         bar(lane, split["first_as_of"], split["last_as_of"], _ROWS)
     labels = list(lanes)
     if now := task.scored_as_of:
-        lookback = task.definition.get("lookback_days")
+        lookback = task.declared.lookback_days
         start = now - timedelta(days=lookback) if lookback else min(row["first_as_of"] for row in splits)
         bar(len(labels), start, now, _HISTORY)
         bar(len(labels), now + gap, now + gap + horizon, _OUTCOMES)
@@ -106,7 +109,7 @@ def _timeline(axes: Axes, task: Task, splits: list[Row]) -> None:
     _date_ticks(axes, [first + (last - first) * share for share in (0.05, 0.48, 0.91)])
 
 
-def _gain(axes: Axes, task: Task, rows: list[Row]) -> None:
+def _gain(axes: Axes, task: TaskResults, rows: list[Row]) -> None:
     axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=1.1, linestyle=":")
     for model, points in _by_model(rows, task).items():
         shares = [0, *(point["decile"] / 10 for point in points)]
@@ -116,7 +119,7 @@ def _gain(axes: Axes, task: Task, rows: list[Row]) -> None:
         axis.set_ticks([0, 0.5, 1], ["0%", "50%", "100%"])
 
 
-def _reliability(axes: Axes, task: Task, rows: list[Row]) -> None:
+def _reliability(axes: Axes, task: TaskResults, rows: list[Row]) -> None:
     values = [row[key] for row in rows for key in ("predicted", "actual") if row[key] is not None]
     ends = [min(values, default=0), max(values, default=0)]
     axes.plot(ends, ends, color=_GUIDE, linewidth=1.1, linestyle=":")
@@ -131,7 +134,7 @@ def _reliability(axes: Axes, task: Task, rows: list[Row]) -> None:
         )
 
 
-def _backtest(axes: Axes, task: Task, rows: list[Row]) -> None:
+def _backtest(axes: Axes, task: TaskResults, rows: list[Row]) -> None:
     for model, points in _by_model(rows, task).items():
         origins = dates.date2num([point["origin_at"] for point in points])
         axes.plot(origins, [point["value"] for point in points], marker="o", **_line(model, task))
@@ -151,13 +154,13 @@ def _date_ticks(axes: Axes, days: list[float]) -> None:
     axes.set_xticks(days, [dates.num2date(day).strftime(pattern).lstrip("0") for day in days])
 
 
-def _by_model(rows: list[Row], task: Task) -> dict[str, list[Row]]:
+def _by_model(rows: list[Row], task: TaskResults) -> dict[str, list[Row]]:
     """The serving model comes last, and so is drawn on top."""
     models = sorted({row["model"] for row in rows}, key=lambda model: (model == task.predictor, model))
     return {model: [row for row in rows if row["model"] == model] for model in models}
 
 
-def _line(model: str, task: Task) -> dict[str, Any]:
+def _line(model: str, task: TaskResults) -> dict[str, Any]:
     is_serving = model == task.predictor
     return {
         "color": model_style(model)[1],

@@ -1,11 +1,11 @@
 """What the report reads from the warehouse."""
 
-import json
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from landmark.engines.warehouse import Warehouse
+from landmark.plan.tasks import Task
 
 Row = dict[str, Any]
 
@@ -29,7 +29,7 @@ _PER_TASK = {
 }
 
 _TASKS = """
-    select tasks.task as name, tasks.kind, tasks.horizon_days, tasks.gap_days, tasks.definition,
+    select tasks.definition,
         statuses.status, statuses.message, models.predictor, models.cutoff_at,
         coalesce(models.needs_new_holdout, false) as needs_new_holdout,
         coalesce(scored.row_count, 0) as scored_count, scored.as_of as scored_as_of
@@ -44,14 +44,10 @@ _TASKS = """
 
 
 @dataclass
-class Task:
+class TaskResults:
     """A task, its serving model if it has one, and that model's rows of each table."""
 
-    name: str
-    kind: str
-    horizon_days: float
-    gap_days: float
-    definition: Row
+    declared: Task
     status: str
     message: str
     predictor: str | None
@@ -72,8 +68,12 @@ class Task:
     campaigns: list[Row] = field(default_factory=list)
 
     @property
+    def name(self) -> str:
+        return self.declared.name
+
+    @property
     def is_binary(self) -> bool:
-        return self.kind == "binary"
+        return self.declared.is_binary
 
     def tested(self, metric: str, model: str | None = None) -> Row | None:
         """A test figure with its interval, of the served model unless another is named."""
@@ -84,11 +84,11 @@ class Task:
         return None
 
 
-def read_tasks(warehouse: Warehouse) -> list[Task]:
-    tasks = {
-        row["name"]: Task(**row | {"definition": json.loads(row["definition"])})
-        for row in warehouse.rows(_TASKS)
-    }
+def read_tasks(warehouse: Warehouse) -> list[TaskResults]:
+    tasks = {}
+    for row in warehouse.rows(_TASKS):
+        declared = Task.from_json(row.pop("definition"))
+        tasks[declared.name] = TaskResults(declared, **row)
     for table, sql in _PER_TASK.items():
         for row in warehouse.rows(sql):
             if row["task"] in tasks:

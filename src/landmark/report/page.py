@@ -54,7 +54,7 @@ def withdraw(warehouse: Warehouse, reason: str) -> None:
         write_text(report_path(Build.of(warehouse)), page)
 
 
-def render(run: content.Row, alerts: list[content.Row], tasks: list[content.Task]) -> str:
+def render(run: content.Row, alerts: list[content.Row], tasks: list[content.TaskResults]) -> str:
     from landmark.report import charts
 
     sections = [(task, advise(task, alerts), charts.draw(task)) for task in tasks]

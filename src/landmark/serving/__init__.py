@@ -1,1 +1,1 @@
-"""Loads data for the learning library, keeps state, and publishes."""
+"""Holds the plugin that users' profiles name as `landmark.serving.plugin`."""

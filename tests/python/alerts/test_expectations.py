@@ -6,6 +6,7 @@ import sys
 import pandas as pd
 
 from landmark.monitoring.expectations import validate
+from landmark.plan.expectations import Expectation
 
 ROWS = pd.DataFrame({"value": [1.0, 2.0, 900.0], "email": ["a@example.com", "b@example.com", None]})
 BETWEEN = {"type": "expect_column_values_to_be_between", "column": "value"}
@@ -22,14 +23,18 @@ def watch(event, arguments):
 sys.addaudithook(watch)
 import pandas as pd
 from landmark.monitoring.expectations import validate
-(result,) = validate(pd.DataFrame(dict(value=[1])), [{BETWEEN | {"min_value": 0}}])
+from landmark.plan.expectations import Expectation
+(result,) = validate(pd.DataFrame(dict(value=[1])), [Expectation(**{BETWEEN | {"min_value": 0}})])
 print(json.dumps([result["is_passed"], seen]))
 """
 
 
+def results_of(written):
+    return validate(ROWS, [Expectation(**each) for each in written])
+
+
 def test_results_count_rows_and_quote_none():
-    passed, failed, mean, distinct = validate(
-        ROWS,
+    passed, failed, mean, distinct = results_of(
         [
             BETWEEN | {"min_value": 0},
             BETWEEN | {"max_value": 10, "severity": "error"},
@@ -45,8 +50,7 @@ def test_results_count_rows_and_quote_none():
 
 
 def test_an_expectation_that_cannot_run_fails_and_says_why():
-    results = validate(
-        ROWS,
+    results = results_of(
         [
             {"type": "expect_miracles"},
             BETWEEN | {"min_vlaue": 0},

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from landmark.learning.data import KEY, TaskData
+from landmark.plan.tasks import Task
 
 START = pd.Timestamp("2023-01-02")
 NEVER = pd.Timestamp("9000-01-01")
@@ -33,7 +34,9 @@ def usual_log_odds(rows):
     return -2.5 + 0.7 * rows["views_7d"] + (rows["country"] == "DE") - rows["purchase_recency"] / 100
 
 
-def task(customers=200, weeks=range(30), horizon_days=7, log_odds=usual_log_odds, now=None, **definition):
+def task(
+    customers=200, weeks=range(30), horizon_days=7, log_odds=usual_log_odds, now=None, name="buys", **keys
+):
     """Outcomes come sooner with more views, and are worth more with more orders."""
     random = np.random.default_rng(1)
     rows = pd.merge(
@@ -67,9 +70,15 @@ def task(customers=200, weeks=range(30), horizon_days=7, log_odds=usual_log_odds
         label_superseded_at=NEVER,
     )
     now = now or end.max()
-    rule = {"horizon_days": horizon_days, "gap_days": 0, "is_purchase": True}
-    definition = {"name": "buys", "kind": "binary", "decided": "grid", "label": rule} | definition
-    return TaskData(definition, CATALOG, rows[rows["as_of"] <= now], versions[end <= now], now)
+    label = {"event": "purchase", "horizon_days": horizon_days} | keys.pop("label", {})
+    declared = Task.declared(name, {"label": label, "predict": []} | keys)
+    return TaskData(declared, CATALOG, rows[rows["as_of"] <= now], versions[end <= now], now)
+
+
+def redeclared(data, **keys):
+    """The same rows, with these keys of the task declared otherwise."""
+    written = data.task.model_dump(mode="json", by_alias=True, exclude_unset=True)
+    return replace(data, task=Task.declared(data.task.name, written | keys))
 
 
 def table(training, name):

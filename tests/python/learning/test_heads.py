@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from learning.simulated import NEVER, metric, table, task, week
+from learning.simulated import NEVER, metric, redeclared, table, task, week
 
 from landmark.learning.data import KEY, History
 from landmark.learning.training import train
@@ -34,7 +34,7 @@ def test_value_is_learned_only_from_outcomes_that_have_one(valued_customers):
 
 @pytest.mark.parametrize("is_signed", [True, False])
 def test_a_numeric_target_may_be_negative_or_mostly_zero(is_signed):
-    data = task(kind="number")
+    data = task(label={"agg": "sum"})
     noise = np.random.default_rng(0).normal(size=len(data.rows))
     label = noise - 2 * data.rows["views_7d"] if is_signed else data.label_versions["outcome_value"]
     training = train(replace(data, label_versions=data.label_versions.assign(label=label)))
@@ -53,7 +53,7 @@ def with_outcomes(data, outcomes):
 
 
 def test_survival_is_censored_at_the_watermark_as_it_stood():
-    data = task(customers=5, weeks=[0], now=week(9))
+    data = task(customers=5, weeks=[0], now=week(9), predict=["survival"], label={"follow_up_days": 100})
     outcomes = data.rows[KEY][:4].assign(
         outcome_at=week(0) + DAY * np.array([10, 10, 27, 5]),
         known_from=week(0) + DAY * np.array([10, 40, 27, 5]),
@@ -65,12 +65,12 @@ def test_survival_is_censored_at_the_watermark_as_it_stood():
     assert list(early["is_observed"]) == [True, False, False, False, False]
     assert list(late["label"]) == [10, 10, 27, 5, 61]
     assert list(late["is_observed"]) == [True, True, True, False, False]
-    data.definition["label"]["follow_up_days"] = 20
+    data = redeclared(data, label={"event": "purchase", "horizon_days": 7, "follow_up_days": 20})
     assert list(History(with_outcomes(data, outcomes)).followed(week(9))["label"]) == [10, 10, 20, 5, 20]
 
 
 def test_survival_finds_lifetimes_longer_than_most_follow_up():
-    data = task(predict=["survival"])
+    data = task(predict=["survival"], label={"follow_up_days": 1000})
     mean_days = np.where(data.rows["country"] == "DE", 40, 300)
     lifetime = pd.to_timedelta(np.random.default_rng(0).exponential(mean_days), "D").as_unit("us")
     training = train(with_outcomes(data, data.rows[KEY].assign(outcome_at=data.rows["as_of"] + lifetime)))

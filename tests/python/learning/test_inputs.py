@@ -1,9 +1,7 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
-from learning.simulated import CATALOG, task, with_input
+from learning.simulated import CATALOG, redeclared, task, with_input
 
 from landmark.learning.audit import check_inputs
 from landmark.learning.data import History
@@ -17,7 +15,7 @@ NOISE = np.random.default_rng(0).normal(size=len(LABEL))
 
 def finding(data):
     history = History(data)
-    return check_inputs(history, select_inputs(history.catalog, None, None), history.labelled(data.now))
+    return check_inputs(history, select_inputs(history.catalog, [], None), history.labelled(data.now))
 
 
 def learned(values):
@@ -51,7 +49,7 @@ def test_a_churn_score_made_with_hindsight_is_caught_unless_trusted():
     data = with_input(DATA, "churn_score", scores, "relationship", "value", "text")
     assert not finding(data).is_passed
     assert "`churn_score` alone reaches AUC 0.9" in finding(data).detail
-    data = replace(data, definition=data.definition | {"trusted_inputs": ["churn_score"]})
+    data = redeclared(data, trusted_inputs=["churn_score"])
     assert finding(data).is_passed
 
 

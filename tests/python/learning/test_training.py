@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pytest
-from learning.simulated import metric, table, task, usual_log_odds, week, with_input
+from learning.simulated import metric, redeclared, table, task, usual_log_odds, week, with_input
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
@@ -158,9 +158,7 @@ def test_training_on_the_holdout_estimates_untreated_risk():
     data = replace(
         data, rows=data.rows.assign(is_held_out=data.rows["customer_id"] < "0300", is_treated=is_treated)
     )
-    mixed, untreated = (
-        train(replace(data, definition=data.definition | {"train_on": on})).model for on in ("all", "holdout")
-    )
+    mixed, untreated = (train(redeclared(data, train_on=on)).model for on in ("all", "holdout"))
     assert (mixed.treated_share, untreated.treated_share) == (0.5, 0)
     assert np.mean(untreated.predict(data.rows)["score"]) == pytest.approx(0.12, abs=0.02)
 
@@ -169,6 +167,6 @@ def test_a_challenger_must_be_no_worse_on_rows_new_to_both(trained):
     champion = train(task(customers=300, now=week(22))).model
     fair = compare(trained, champion)
     assert fair.is_no_worse and "900 rows that neither learned from" in fair.detail
-    blinded = train(replace(DATA, definition=DATA.definition | {"families": ["purchases"]}))
+    blinded = train(redeclared(DATA, families=["purchases"]))
     assert not compare(blinded, champion).is_no_worse
     assert "Too few labels" in compare(blinded, trained.model).detail

@@ -10,8 +10,9 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 
+from landmark.plan.tasks import Task
 from landmark.report.advice import advise
-from landmark.report.content import Task
+from landmark.report.content import TaskResults
 from landmark.report.page import render
 
 NOW = datetime(2024, 3, 11)
@@ -51,16 +52,14 @@ def alert(severity="warning", task=None):
         "task": task,
         "kind": "stalled_feed",
         "delivery": "failed: HTTP 500",
+        "is_undelivered": True,
         **texts,
     }
 
 
-TASK = Task(
-    name=HOSTILE,
-    kind="binary",
-    horizon_days=7,
-    gap_days=0,
-    definition={},
+SPEND = Task.declared("spend", {"label": {"event": "purchase", "agg": "sum", "horizon_days": 7}})
+TASK = TaskResults(
+    declared=Task.declared(HOSTILE, {"label": {"event": "purchase", "horizon_days": 7}}),
     status="serving",
     message=HOSTILE,
     predictor="xgboost",
@@ -176,8 +175,8 @@ def test_the_demo_report_is_whole_and_needs_no_network(browser, demo, width):
         ({"status": "quarantined"}, [], "care", "older"),
         ({"status": "quarantined", "predictor": None, "message": "It leaks."}, [], "stop", "It leaks."),
         ({"status": "needs_data", "predictor": None, "message": "Needs 50."}, [], "wait", "Needs 50."),
-        ({"kind": "number", "metrics": metrics(r2=0.3)}, [], "use", "averaged 0.50"),
-        ({"kind": "number", "metrics": metrics(r2=0.01)}, [], "stop", "a constant"),
+        ({"declared": SPEND, "metrics": metrics(r2=0.3)}, [], "use", "averaged 0.50"),
+        ({"declared": SPEND, "metrics": metrics(r2=0.01)}, [], "stop", "a constant"),
     ],
 )
 def test_advice(change, alerts, level, words):

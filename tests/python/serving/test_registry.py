@@ -6,15 +6,13 @@ from dataclasses import replace
 import duckdb
 import pandas as pd
 import pytest
-from learning.simulated import task, usual_log_odds, week
+from learning.simulated import redeclared, task, usual_log_odds, week
 
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
-from landmark.serving.scoring import score_tasks
-from landmark.serving.training import train_tasks
+from landmark.scoring.predictions import score_tasks
 from landmark.state.tables import DELIVERED, HISTORY, State
+from landmark.training.run import train_tasks
 
-SETTINGS = {"retrain_days": 30, "retrain": False, "pin": {}, "studies": [], "max_training_rows": 10**6}
-DEFINITION = {"predict": [], "recall": 0.8, "train_on": "all", "families": None, "lookback_days": None}
 LEAK = {"task": "buys", "check_name": "feature_models", "is_fatal": False, "detail": "spend sees the future"}
 
 
@@ -25,12 +23,14 @@ class Nights:
         self.session = duckdb.connect()
         State(DuckDBWarehouse(self.session), {name: f"main.{name}" for name in HISTORY | DELIVERED}).create()
 
-    def build(self, *tasks, checks=(), dataset="main", version="1", inputs="1", held_out=0.0, **settings):
+    def build(self, *tasks, checks=(), dataset="main", inputs="1", held_out=0.0, **settings):
         now, catalog = tasks[0].now, tasks[0].catalog
-        rows = pd.concat(each.rows.assign(task=each.definition["name"]) for each in tasks)
+        rows = pd.concat(each.rows.assign(task=each.task.name) for each in tasks)
         spine = rows[["task", "customer_id", "episode_id", "as_of"]]
         is_held_out = spine["customer_id"].astype(int) % 10 < 10 * held_out
-        definitions = [{"test_from": None} | DEFINITION | each.definition for each in tasks]
+        declared = {each.task.name: {"label": {"event": "purchase", "horizon_days": 7}} for each in tasks}
+        variables = {"dataset": dataset, "tasks": declared, "studies": []} | settings
+        declarations = json.dumps({"vars": variables, "is_demo": False, "rendered": {}})
         build = {
             "run_id": "run",
             "run_started_at": now,
@@ -41,18 +41,17 @@ class Nights:
         }
         self.tables = {
             "input_changes": pd.DataFrame([dict.fromkeys(["kind", "severity", "subject", "message"], "")]),
-            "build": pd.DataFrame([build | {"settings": json.dumps(SETTINGS | settings)}]),
+            "build": pd.DataFrame([build | {"declarations": declarations}]),
             "this_run": pd.DataFrame([{"run_id": "run", "now_at": now, "input_version": inputs}]),
             "checks": pd.DataFrame([LEAK | {"is_passed": True}, *(c | {"is_passed": False} for c in checks)]),
             "tasks": pd.DataFrame(
-                {"task": each["name"], "definition": json.dumps(each), "definition_version": version}
-                for each in definitions
+                {"task": each.task.name, "definition": each.task.to_json()} for each in tasks
             ),
             "spine": spine.assign(is_on_grid=True, is_current=spine["as_of"] == spine["as_of"].max()),
             "catalog": catalog.assign(relation="landmark__episode_features", definition=inputs),
             "features": spine[["customer_id", "as_of"]].drop_duplicates(),
             "episode_features": rows,
-            "label_versions": pd.concat(t.label_versions.assign(task=t.definition["name"]) for t in tasks),
+            "label_versions": pd.concat(t.label_versions.assign(task=t.task.name) for t in tasks),
             "treatments": spine.assign(is_treated=~is_held_out & (held_out > 0), is_held_out=is_held_out),
             "task_watermarks": pd.DataFrame([{"task": "buys", "complete_through": now}]),
         }
@@ -133,7 +132,7 @@ def test_a_build_sees_no_later_model_and_no_other_dataset(nights):
 def test_a_worse_challenger_is_rejected(nights):
     champion = nights.build(shop(15, customers=150))["model_id"]
     blind = shop(29, customers=150)
-    blind = replace(blind, definition=blind.definition | {"families": ["relationship"]})
+    blind = redeclared(blind, families=["relationship"])
     status = nights.build(blind)
     assert status["model_id"] == champion
     assert list(nights.changes().values()) == ["rejected"]
@@ -182,8 +181,9 @@ def test_a_model_never_serves_another_label_or_a_redefined_feature(nights):
     unlabelled = replace(declared, label_versions=declared.label_versions.head(3))
     serving = nights.build(declared)["model_id"]
     assert nights.build(unlabelled, retrain=True)["model_id"] == serving
-    for change in ({"version": "2"}, {"inputs": "2"}):
-        status = nights.build(unlabelled, **change)
+    relabelled = redeclared(unlabelled, label={"event": "purchase", "horizon_days": 8})
+    for data, inputs in [(relabelled, "1"), (unlabelled, "2")]:
+        status = nights.build(data, inputs=inputs)
         assert status["status"] == "needs_data"
         assert pd.isna(status["model_id"])
 

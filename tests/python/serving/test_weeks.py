@@ -17,8 +17,8 @@ from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.learning.data import History
 from landmark.learning.studies import backtest_fold
 from landmark.learning.tiers import assign
-from landmark.serving.inputs import Inputs
-from landmark.serving.samples import load_sample
+from landmark.loading.inputs import Inputs
+from landmark.loading.samples import load_sample
 
 WEEKS = range(20, 30)
 STALLED_WEEKS, CAUGHT_UP, KILLED, FULL_REFRESH, DRIFTED = (23, 24), 26, 25, 22, 29

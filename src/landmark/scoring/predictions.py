@@ -1,27 +1,20 @@
 """Scores the spine's current rows with each task's serving model, a batch at a time."""
 
-import json
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from datetime import datetime
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from landmark.build import progress
-from landmark.engines.warehouse import TIME, Warehouse
-from landmark.learning.tables import PREDICTIONS
-from landmark.serving.inputs import Inputs
-
-if TYPE_CHECKING:
-    from landmark.learning.model import Model
+from landmark.engines.warehouse import Warehouse
+from landmark.loading.inputs import Inputs
+from landmark.plan.tasks import Task
+from landmark.scoring.serving_model import SCHEMA, ServingModel
 
 LEVEL_ROWS = 100_000
 WATCHED_ROWS = 100
-
-_KEY = pa.schema({"task": pa.string(), "customer_id": pa.string(), "episode_id": pa.string(), "as_of": TIME})
-_TRACE = pa.schema({"model_id": pa.string(), "level": pa.float64(), "served_inputs": pa.string()})
-SCHEMA = pa.schema([*_KEY, *PREDICTIONS, *_TRACE, ("run_id", pa.string())])
 
 _CURRENT_ROWS = f"""
     select
@@ -48,28 +41,6 @@ _CURRENT_ROWS = f"""
 """
 
 
-@dataclass(frozen=True)
-class ServingModel:
-    model_id: str
-    model: "Model"
-    level: float
-
-    def score(self, rows: pa.Table) -> Iterator[pa.RecordBatch]:
-        """A row that this model has published keeps its level, so its score does not wander."""
-        levels = rows["published_level"].fill_null(self.level)
-        for level in pc.unique(levels).to_pylist():
-            alike = rows.filter(pc.equal(levels, level))
-            predictions = self.model.predict(alike, level=level)
-            trace = [pa.repeat(self.model_id, len(alike)), pa.repeat(level, len(alike)), self._served(alike)]
-            columns = [*alike.select(_KEY.names).columns, *predictions.columns, *trace, alike["_run_id"]]
-            yield from pa.table(columns, names=SCHEMA.names).cast(SCHEMA).to_batches()
-
-    def _served(self, rows: pa.Table) -> pa.Array:
-        watched = iter(rows.filter(rows["is_watched"]).select(self.model.inputs).to_pylist())
-        flags = rows["is_watched"].to_pylist()
-        return pa.array([json.dumps(next(watched, {})) if flag else None for flag in flags], pa.string())
-
-
 def score_tasks(warehouse: Warehouse) -> Any:
     serving = warehouse.rows(
         """
@@ -90,7 +61,7 @@ def score_tasks(warehouse: Warehouse) -> Any:
         return []
 
     inputs = Inputs(warehouse)
-    models = {task["task"]: _serving_model(warehouse, inputs, task) for task in serving}
+    models = {due["task"]: _serving_model(warehouse, inputs, due) for due in serving}
     names = sorted({name for served in models.values() for name in served.model.inputs})
 
     def score(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -102,22 +73,22 @@ def score_tasks(warehouse: Warehouse) -> Any:
     return warehouse.map_batches(inputs.select(_CURRENT_ROWS, names), score, SCHEMA)
 
 
-def _serving_model(warehouse: Warehouse, inputs: Inputs, task: dict[str, Any]) -> ServingModel:
+def _serving_model(warehouse: Warehouse, inputs: Inputs, due: dict[str, Any]) -> ServingModel:
     # XGBoost and scikit-learn take seconds to import, and a build may have nobody to score.
     from landmark.learning.model import Model
-    from landmark.serving.samples import load_sample
+    from landmark.loading.samples import load_sample
 
-    progress(f"{task['task']}: scoring {task['row_count']:,} rows with {task['model_id']}.")
-    model = Model.from_json(task["model_json"])
-    if (level := _published_level(warehouse, task)) is not None:
-        return ServingModel(task["model_id"], model, level)
-    (run,) = warehouse.rows("select now_at from {this_run}")
-    since = model.level_rows_from(task["as_of"])
-    recent = load_sample(warehouse, inputs, json.loads(task["definition"]), run["now_at"], LEVEL_ROWS, since)
-    return ServingModel(task["model_id"], model, float(model.level(recent.data, task["as_of"])))
+    task, model_id, as_of = Task.from_json(due["definition"]), due["model_id"], due["as_of"]
+    progress(f"{task.name}: scoring {due['row_count']:,} rows with {model_id}.")
+    model = Model.from_json(due["model_json"])
+    if (level := _published_level(warehouse, model_id, as_of)) is not None:
+        return ServingModel(model_id, model, level)
+    now = warehouse.value("select now_at from {this_run}")
+    recent = load_sample(warehouse, inputs, task, now, LEVEL_ROWS, model.level_rows_from(as_of))
+    return ServingModel(model_id, model, float(model.level(recent.data, as_of)))
 
 
-def _published_level(warehouse: Warehouse, task: dict[str, Any]) -> float | None:
+def _published_level(warehouse: Warehouse, model_id: str, as_of: datetime) -> float | None:
     """A level depends on the model and the newest snapshot alone, so it is forecast once for each pair."""
     (published,) = warehouse.rows(
         """
@@ -125,6 +96,7 @@ def _published_level(warehouse: Warehouse, task: dict[str, Any]) -> float | None
         from {score_log} as published
         where model_id = $model_id and as_of = $as_of and recorded_at <= (select now_at from {this_run})
         """,
-        **task,
+        model_id=model_id,
+        as_of=as_of,
     )
     return published["level"]

@@ -8,7 +8,8 @@ import pandas as pd
 
 from landmark.engines.warehouse import Warehouse
 from landmark.learning.data import TaskData
-from landmark.serving.inputs import Inputs
+from landmark.loading.inputs import Inputs
+from landmark.plan.tasks import Task
 
 _HASHES = 16**8
 _IS_SAMPLED = "task = $task and as_of >= $since and md5(concat('sample|', customer_id)) < $hash_limit"
@@ -40,7 +41,7 @@ class Sample:
 def load_sample(
     warehouse: Warehouse,
     inputs: Inputs,
-    definition: dict[str, Any],
+    task: Task,
     now: datetime,
     max_rows: int,
     since: datetime | None = None,
@@ -49,7 +50,7 @@ def load_sample(
 
     Without `since` the rows are for training: the whole history, with outcomes if survival needs them.
     """
-    values: dict[str, Any] = {"task": definition["name"], "since": since or datetime(1000, 1, 1)}
+    values: dict[str, Any] = {"task": task.name, "since": since or datetime(1000, 1, 1)}
     (counted,) = warehouse.rows(
         "select count(*) as row_count from {spine} where is_on_grid and task = $task and as_of >= $since",
         **values,
@@ -62,11 +63,11 @@ def load_sample(
         return warehouse.frame(f"select * from {{{relation}}} where {_IS_SAMPLED}", **values)
 
     survival = {}
-    if since is None and "survival" in definition["predict"]:
+    if since is None and "survival" in task.predict:
         watermarks = warehouse.frame("select * from {task_watermarks} where task = $task", **values)
         survival = {"outcomes": sampled("outcomes"), "watermarks": watermarks}
     data = TaskData(
-        definition=definition,
+        task=task,
         catalog=warehouse.frame("select * from {catalog} order by feature"),
         rows=warehouse.frame(inputs.select(_ROWS, inputs.catalog), **values),
         label_versions=sampled("label_versions"),

@@ -5,8 +5,6 @@ model), a `study_run`, or a row of one of the learning library's result tables. 
 `entry_no`. Its `task_status` rows are not stored.
 """
 
-import json
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -14,29 +12,8 @@ import pyarrow as pa
 
 from landmark.build import Build
 from landmark.engines.warehouse import Warehouse, to_arrow
+from landmark.registry.record import Record
 from landmark.state.tables import REGISTRY_ENTRY as SCHEMA
-
-
-@dataclass
-class Record:
-    """What the retraining rules need to know of a stored model."""
-
-    task: str
-    model_id: str
-    message: str
-    input_signatures: str
-    cutoff_at: datetime
-    definition_version: str
-    question_version: str
-    declaration_version: str
-    test_from: datetime | None
-    test_until: datetime | None
-    status: str = ""
-    status_reason: str = ""
-    failed_own_check: bool = False
-
-    def can_read(self, signatures: dict[str, Any]) -> bool:
-        return all(signatures.get(name) == each for name, each in json.loads(self.input_signatures).items())
 
 
 class Registry:

@@ -1,0 +1,12 @@
+def model(dbt, session):
+    from landmark.dbt_model import run
+    from landmark.scoring import tier_ranks
+
+    return run(
+        dbt,
+        session,
+        tier_ranks.tier_ranks,
+        tier_ranks.SCHEMA,
+        build=dbt.ref("landmark__build"),
+        predictions=dbt.ref("landmark__predictions"),
+    )

@@ -1,0 +1,1 @@
+"""Reads a model's inputs, and a task's rows for learning, from the warehouse."""

@@ -1,0 +1,1 @@
+"""Scores the current rows with the models that serve."""

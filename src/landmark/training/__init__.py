@@ -1,0 +1,1 @@
+"""Decides which tasks are trained in a build, trains them, and judges the new models."""

@@ -1,0 +1,131 @@
+"""Settles one task: trains it if that is due, and says which model serves."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from landmark.build import Build, progress
+from landmark.engines.warehouse import Warehouse
+from landmark.loading.inputs import Inputs
+from landmark.plan.tasks import Task
+from landmark.registry.champions import Champions
+from landmark.registry.entries import Registry
+from landmark.registry.record import Record
+from landmark.training.job import Job
+from landmark.training.judging import failures_of, judge
+from landmark.training.schedule import reason_to_train
+from landmark.training.storing import ModelStore
+
+if TYPE_CHECKING:
+    from landmark.learning.training import Training
+    from landmark.loading.samples import Sample
+
+# Memory grows with rows times inputs, so past this many inputs the cap on rows shrinks in proportion.
+_WIDE = 60
+
+
+class Trainer:
+    def __init__(self, warehouse: Warehouse, now: datetime) -> None:
+        self.warehouse = warehouse
+        self.now = now
+        self.settings = Build.of(warehouse).settings
+        self.inputs = Inputs(warehouse)
+        self.max_rows = int(self.settings.max_training_rows / max(len(self.inputs.catalog) / _WIDE, 1))
+        self.registry = Registry(warehouse, now)
+        self.champions = Champions(self.registry, self.inputs.signatures)
+        self.store = ModelStore(warehouse, self.registry, self.inputs, self.settings)
+
+    def settle(self, job: Job) -> None:
+        task = job.task
+        if task.name in self.settings.pin:
+            self._pin(task, self.settings.pin[task.name])
+            return
+
+        newest = self.registry.newest.get(task.name)
+        champion = self.champions.of(task)
+        reason = reason_to_train(job, newest, champion is not None, self.settings)
+        if reason:
+            progress(f"{task.name}: training, because {reason}.")
+            sample = self._sample(task)
+            trained = self._train(sample, self.settings.studies)
+            if trained.model is None:
+                still = f" {champion.model_id} keeps serving." if champion else ""
+                self.report(task, "serving" if champion else "needs_data", trained.message + still, champion)
+                return
+            newest = self._admit(job, sample, trained, champion)
+            champion = self.champions.of(task)
+        elif champion:
+            self._study(task, champion)
+
+        assert newest is not None
+        if newest.status == "quarantined":
+            still = f"{champion.model_id} keeps serving." if champion else "Nothing is scored."
+            message = f"{newest.model_id} is quarantined. {newest.status_reason} {still}"
+            self.report(task, "quarantined", message, champion, bool(reason))
+            return
+        assert champion is not None
+        message = champion.message
+        if newest.status == "rejected":
+            message += f" The newer {newest.model_id} was rejected. {newest.status_reason}"
+        self.report(task, "serving", message, champion, bool(reason))
+
+    def report(
+        self, task: Task, status: str, message: str, serving: Record | None = None, is_retrained: bool = False
+    ) -> None:
+        row = {"status": status, "message": message, "is_retrained": is_retrained}
+        self.registry.add("task_status", task.name, serving.model_id if serving else None, [row])
+
+    def _pin(self, task: Task, model_id: str) -> None:
+        usable = self.champions.pinnable(task)
+        if record := usable.get(model_id):
+            self.champions.promote(record, "Pinned.")
+            self.report(task, "serving", f"Pinned, so it is not retrained. {record.message}", record)
+        else:
+            self.report(
+                task,
+                "invalid_pin",
+                f"landmark_pin gives '{model_id}' for {task.name}. A pinned model must be of this task "
+                "and dataset, not quarantined, trained by landmark_now, and fit the present definition and "
+                f"inputs. Those are: {', '.join(usable) or 'none; remove the pin'}.",
+            )
+
+    def _sample(self, task: Task) -> "Sample":
+        from landmark.loading.samples import load_sample
+
+        sample = load_sample(self.warehouse, self.inputs, task, self.now, self.max_rows)
+        share = f", {sample.rate:.1%} of its customers" if sample.rate < 1 else ""
+        progress(f"{task.name}: read {len(sample.data.rows):,} rows{share}.")
+        return sample
+
+    def _train(self, sample: "Sample", studies: Sequence[str]) -> "Training":
+        # XGBoost and scikit-learn take seconds to import, and most builds train nothing.
+        from landmark.learning.training import train
+
+        return train(sample.data, studies)
+
+    def _study(self, task: Task, champion: Record) -> None:
+        """Run the studies that were asked for since the serving model was trained."""
+        wanted = [
+            study
+            for study in self.settings.studies
+            if (champion.model_id, study) not in self.registry.studied
+        ]
+        if wanted:
+            progress(f"{task.name}: running the studies {', '.join(wanted)}.")
+            trained = self._train(self._sample(task), wanted)
+            self.registry.add("studies", task.name, champion.model_id, trained.tables["studies"])
+            self.registry.add("study_run", task.name, champion.model_id, [{"study": name} for name in wanted])
+
+    def _admit(self, job: Job, sample: "Sample", trained: "Training", champion: Record | None) -> Record:
+        """Store a new model, and give it the status that it is judged to deserve."""
+        record = self.store.add(job, trained, sample.rate, failures_of(job, trained))
+        self.registry.attempt(record)
+        if record is champion:
+            return record
+        status, reason = judge(job, trained, champion, self.registry)
+        if status == "serving":
+            self.champions.promote(record, reason)
+        else:
+            self.registry.change(record, status, reason)
+        progress(f"{job.task.name}: {record.model_id} is {record.status}.")
+        return record
