@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from landmark.learning.censoring import censor
 from landmark.plan.tasks import Task
 
 KEY = ["customer_id", "episode_id", "as_of"]
@@ -92,12 +93,16 @@ class History:
         watched = days(pd.Timestamp(watermark) - start).clip(upper=self.task.follow_up_days)
 
         known = outcomes[(outcomes["known_from"] <= cutoff) & (cutoff < outcomes["known_until"])]
-        first = self._attach(known, {"outcome_at": "datetime64[us]", "is_indeterminate": "bool"})
-        first = first.sort_values(["outcome_at", "is_indeterminate"]).drop_duplicates("row").set_index("row")
-        first = first.reindex(self.keys.index)
-        elapsed = days(first["outcome_at"] - start)
-        is_observed = (elapsed < watched) & first["is_indeterminate"].eq(False)
-        sample = self.keys.assign(label=np.fmin(elapsed, watched), is_observed=is_observed)
+        known = self._attach(known, {"outcome_at": "datetime64[us]", "is_indeterminate": "bool"})
+
+        def days_to_first(events: pd.DataFrame) -> pd.Series:
+            return days(events.groupby("row")["outcome_at"].min().reindex(self.keys.index) - start)
+
+        is_unclear = known["is_indeterminate"]
+        label, is_observed = censor(
+            days_to_first(known[~is_unclear]), days_to_first(known[is_unclear]), watched
+        )
+        sample = self.keys.assign(label=label, is_observed=is_observed)
         return sample[watched > 0]
 
     def _attach(self, frame: pd.DataFrame, types: dict[str, str]) -> pd.DataFrame:
