@@ -62,6 +62,9 @@ models:
       - {name: is_indeterminate, data_type: boolean, description: "Whether the outcome was neither good nor bad; no metric counts such a row."}
       - {name: weight, data_type: double, description: "The rows that this one stands for; 1 unless customers were sampled."}
 
+  - name: landmark__tier_ranks
+    description: The ranks that fall in each tier, for each task's current rows.
+
   - name: landmark__new_scores
     description: This build's scores with their tiers, before the gate has let them be published.
     config: {access: public, contract: {enforced: true}}

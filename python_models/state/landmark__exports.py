@@ -1,6 +1,6 @@
 def model(dbt, session):
     from landmark.dbt_model import run
-    from landmark.state import publication
+    from landmark.publishing import publication
 
     # dbt builds this model only once the tests on all that it names have passed.
     public = {

@@ -35,9 +35,7 @@ _ROWS = f"""
     )
     select spine.task, spine.customer_id, spine.episode_id, spine.as_of, windows.label_start,
         least(windows.observed_through, windows.follow_up_end) as watched_until,
-        -- The public table does not count an outcome that comes at the very moment of an indeterminate event.
-        nullif(first_outcomes.outcome_at, first_outcomes.unclear_at) as outcome_at,
-        first_outcomes.unclear_at
+        first_outcomes.outcome_at, first_outcomes.unclear_at
     from {{spine}} as spine
     inner join {{windows}} as windows on spine.task = windows.task and spine.as_of = windows.as_of
     left join first_outcomes

@@ -10,8 +10,6 @@ from pathlib import Path
 import landmark
 
 ROOT = Path(landmark.__file__).parent
-# A publication that fails takes back the report, whose path `state.places` gives.
-EXCEPTIONS = {("state/publication.py", "report")}
 
 
 def imported_names(path):
@@ -30,7 +28,7 @@ def test_no_packages_import_each_other():
         file = path.relative_to(ROOT)
         own = file.parts[0].removesuffix(".py")
         used = {name.split(".")[1] for name in imported_names(path) if name.startswith("landmark.")}
-        graph[own] |= {other for other in used - {own} if (file.as_posix(), other) not in EXCEPTIONS}
+        graph[own] |= used - {own}
     order = list(TopologicalSorter(graph).static_order())
     assert order.index("engines") < order.index("plan") < order.index("learning") < order.index("training")
 

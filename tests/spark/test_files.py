@@ -10,12 +10,12 @@ from plan.sources.profiles import TYPED_EVENTS, counted, profile_of
 
 from landmark.engines.duckdb.files import DuckDBFiles
 from landmark.engines.spark.files import SparkFiles
-from landmark.errors import Refusal
-from landmark.plan.findings import describe_inputs
-from landmark.plan.verdict import Verdict
 from landmark.engines.spark.session import open_session
 from landmark.engines.spark.warehouse import SparkWarehouse
 from landmark.engines.warehouse import Warehouse
+from landmark.errors import Refusal
+from landmark.plan.findings import describe_inputs
+from landmark.plan.verdict import Verdict
 
 READABLE = {
     name: FORMS[name]

@@ -19,6 +19,7 @@ from landmark.learning.studies import backtest_fold
 from landmark.learning.tiers import assign
 from landmark.loading.inputs import Inputs
 from landmark.loading.samples import load_sample
+from landmark.plan.tasks import Task
 
 WEEKS = range(20, 30)
 STALLED_WEEKS, CAUGHT_UP, KILLED, FULL_REFRESH, DRIFTED = (23, 24), 26, 25, 22, 29
@@ -215,10 +216,10 @@ def test_a_backtest_fold_equals_the_real_build_at_its_cutoff(warehouse, nights):
     relations = {name: f"from landmark__{name}" for name in names} | {
         "catalog": "from landmark__feature_catalog"
     }
-    definition = json.loads(warehouse.query("from landmark__tasks")["definition"].item())
+    task = Task.from_json(warehouse.query("from landmark__tasks")["definition"].item())
     with duckdb.connect(warehouse.home / "landmark.duckdb") as session:
         tables = DuckDBWarehouse(session, relations)
-        history = History(load_sample(tables, Inputs(tables), definition, monday(WEEKS[-1]), 10**6).data)
+        history = History(load_sample(tables, Inputs(tables), task, monday(WEEKS[-1]), 10**6).data)
 
     # At this cut-off two weeks of purchases had happened but not arrived.
     rows = history.labelled(history.now).loc[lambda rows: rows["as_of"] == monday(KILLED)]

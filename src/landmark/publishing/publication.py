@@ -15,11 +15,11 @@ from landmark.build import Build, progress
 from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
 from landmark.files import replacing_together
+from landmark.publishing.summary import summarise
 from landmark.report import page
 from landmark.state import erasure, links
 from landmark.state.places import backup_in, exports_folder
 from landmark.state.runs import Run
-from landmark.state.summary import summarise
 from landmark.state.tables import DELIVERED, HISTORY, SCORE_HISTORY, State
 
 SCHEMA = pa.schema({"relation": pa.string(), "path": pa.string(), "row_count": pa.int64()})

@@ -1,0 +1,1 @@
+"""The last step of a run: it stores, delivers and exports, all or none."""
