@@ -5,9 +5,6 @@ models:
   - name: landmark__outcomes
     description: The outcomes in each spine row's window, each with the time during which it was known.
 
-  - name: landmark__follow_ups
-    description: For each row of a survival task, the days to its outcome or to censoring.
-
   - name: landmark__treatments
     description: The spine rows in whose window the customer was contacted, or held out.
 

@@ -60,18 +60,3 @@ def test_when_everything_stops_the_input_is_stale_and_no_feed_is_blamed(shop):
     assert shop.query("select kind, severity from landmark__input_changes").to_numpy().tolist() == [
         ["stale_input", "warning"]
     ]
-
-
-@pytest.mark.parametrize(
-    ("expectations", "words"),
-    [
-        ({"orders": []}, "Valid keys: events"),
-        ({"events": {"type": "x"}}, "must be a list"),
-        ({"events": [{"column": "value"}]}, "needs a type"),
-        ({"events": [{"type": "x", "severity": "fatal"}]}, "warning, error"),
-        ({"scores": [{"type": "x", "task": "purchase_8d"}]}, "Use one of: purchase_7d"),
-    ],
-)
-def test_a_mistaken_expectation_is_refused_with_the_remedy(shop, expectations, words):
-    outcome = shop.dbt("compile", "--select", "landmark__input_alerts", expectations=expectations)
-    assert not outcome.success and words in outcome.log

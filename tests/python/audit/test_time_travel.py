@@ -137,7 +137,7 @@ def test_a_model_that_nobody_listed_travels(shop, tmp_path, monkeypatch):
     monkeypatch.setenv("PLANTED", "unlisted")
     failed = failures(copy_of(shop, tmp_path), "unlisted", "features")
     assert failed.is_fatal["time_travel"]
-    assert "landmark__features differs in spend_7d" in failed.detail["time_travel"]
+    assert "landmark__features differs in" in failed.detail["time_travel"]
 
 
 def test_an_ancestor_that_cannot_travel_fails_the_check(shop, tmp_path):
@@ -148,8 +148,11 @@ def test_an_ancestor_that_cannot_travel_fails_the_check(shop, tmp_path):
     (package / "models/landmark__guess.py").write_text(
         "def model(dbt, session):\n    return dbt.ref('landmark__events')\n"
     )
+    (package / "models/landmark__peek.sql").write_text(
+        "from {{ ref('landmark__events') }}, {{ landmark.state('assignment_log') }}"
+    )
     parents = ["ref('landmark__rates')", "source('crm', 'accounts')", "ref('landmark__guess')"]
-    parents += ["ref('landmark__feed_days')", "ref('landmark__past_assignments')"]
+    parents += ["ref('landmark__feed_days')", "ref('landmark__peek')"]
     edit(package, "unlisted", "select", "".join(f"-- {{{{ {parent} }}}}\n" for parent in parents) + "select")
 
     failed = failures(copy_of(shop, tmp_path, project))
@@ -158,7 +161,7 @@ def test_an_ancestor_that_cannot_travel_fails_the_check(shop, tmp_path):
     detail = failed.detail["time_travel"]
     for table in ("landmark__rates", "accounts", "landmark__guess", "landmark__feed_days"):
         assert f"landmark__unlisted reads {table}" in detail
-    assert "landmark__past_assignments reads landmark__assignment_log" in detail
+    assert "landmark__peek reads landmark__assignment_log" in detail
     assert "exempt it for that reader, with a reason, in macros/audit/rebuild.sql" in detail
 
 

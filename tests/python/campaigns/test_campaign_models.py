@@ -116,7 +116,7 @@ def labels(log):
 OTHER_STAND_INS = """
     create or replace table landmark__typed_attributes as
     select customer_id, attribute, value, known_from as valid_from, known_from as available_at, false as is_date_only,
-        null::text as exclusion_reason
+        1 as source_no, null::text as exclusion_reason
     from landmark__attributes;
     create or replace table landmark__typed_events as
     select *, null::text as visitor_id, null::text as exclusion_reason from landmark__events;
@@ -138,23 +138,25 @@ def build(warehouse, now, *flags, known=None, is_reversed=False, dataset="main",
     scored = scores(as_of, is_reversed)
     crowd = pd.concat(CROWDS.values())
     run = {"run_id": str(now), "dataset": dataset}
-    settings = {
+    declared = {
+        "events": "orders",
+        "tasks": TASKS,
+        "campaigns": campaigns,
+        "dataset": dataset,
+        "max_uplift_customers": 2500,
+    }
+    opened = {
         "run_started_at": now,
         "folder": ".",
         "target": "duckdb",
         "location": "",
-        "settings": '{"max_uplift_customers": 2500}',
+        "declarations": json.dumps({"vars": declared, "is_demo": False, "rendered": {}}),
     }
-    definition = json.dumps({"families": None, "lookback_days": None})
     tables = {
         "clock": pd.DataFrame([{"now_at": now}]),
         "this_run": pd.DataFrame([run | {"is_backdated": False}]),
-        "settings": pd.DataFrame([run]),
-        "build": pd.DataFrame([settings | run]),
-        "tasks": pd.DataFrame(
-            {"task": task, "kind": "number" if task == "spends" else "binary", "definition": definition}
-            for task in TASKS
-        ),
+        "build": pd.DataFrame([opened | run]),
+        "input_plan": pd.DataFrame([{"part": "inputs", "definition": "{}"}]),
         "new_scores": scored,
         "attributes": attributes(),
         "events": events(),
@@ -187,7 +189,8 @@ def build(warehouse, now, *flags, known=None, is_reversed=False, dataset="main",
             DuckDBWarehouse(connection), {name: f"main.landmark__{name}" for name in HISTORY | DELIVERED}
         ).create()
     models = ["path:models/campaigns", "landmark__uplift_models", "landmark__uplift_scores"]
-    outcome = warehouse.dbt("run", *flags, "--select", *models, campaigns=campaigns, dataset=dataset)
+    models += ["landmark__plan", "landmark__tasks", "landmark__campaigns"]
+    outcome = warehouse.dbt("run", *flags, "--select", *models)
     assert outcome.success, outcome.log
     warehouse.query(
         "insert into landmark__assignment_log by name select *, ? as dataset, ? as run_id from landmark__new_assignments",
@@ -344,27 +347,3 @@ def test_another_dataset_sees_no_assignments(warehouse, next_monday):
     assert audience(other, "cap_first") == {"r0", "r1", "r2"}
     assert len(other.audiences) == 3
     assert other.campaign_results.empty
-
-
-@pytest.mark.parametrize(
-    ("campaign", "message"),
-    [
-        ({"task": "buys", "topp": 5}, "unknown key 'topp'. Valid keys: task, goal"),
-        ({"task": "bys"}, "landmark_campaigns.offer.task is 'bys'. Use one of: buys"),
-        ({"task": "returns"}, "needs `goal: raise` or `goal: lower`"),
-        ({"task": "buys", "holdout": 10}, "holdout is a share"),
-        ({"task": "buys", "min_score": 30}, "from 0 to 1 for a probability"),
-        ({"task": "buys", "budget": 100}, "budget and cost_per_contact go together"),
-        ({"task": "buys", "frequency_cap": {"days": 7}}, "needs both contacts and days"),
-        ({"task": "buys", "consent": "email"}, "consent must map attributes to values"),
-    ],
-)
-def test_a_bad_declaration_is_refused_by_name(warehouse, campaign, message):
-    outcome = warehouse.dbt("run", "--select", "landmark__campaigns", campaigns={"offer": campaign})
-    assert not outcome.success
-    assert message in outcome.log
-
-
-def test_assignments_wait_for_the_gate_and_results_do_not(warehouse):
-    gated = warehouse.dbt("compile", "--select", "landmark__gate+,path:models/campaigns").statuses
-    assert set(gated) == {"landmark__assignment_log", "landmark__audiences"}

@@ -60,7 +60,9 @@ def refusal(warehouse, selection, **settings):
     outcome = warehouse.dbt("run", "--select", selection, **settings)
     assert not outcome.success
     assert "Traceback" not in outcome.log
-    (message,) = {line.strip() for line in outcome.log.splitlines() if "Landmark: " in line}
+    messages = {line.strip() for line in outcome.log.splitlines() if "Landmark: " in line}
+    assert len(messages) == 1, messages
+    (message,) = messages
     return message
 
 

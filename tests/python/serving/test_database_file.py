@@ -26,7 +26,7 @@ def reader_holding(path):
 
 
 def test_a_new_home_is_made_and_a_held_file_gives_a_clear_error(tmp_path, monkeypatch):
-    warehouse = Warehouse(tmp_path / "not yet" / "there")
+    warehouse = Warehouse(tmp_path / "not yet" / "there", events="orders.csv")
     database = warehouse.home / "landmark.duckdb"
     warehouse.home.rmdir()
     warehouse.build("landmark__settings")

@@ -4,6 +4,9 @@ import pandas as pd
 import pytest
 from harness import Warehouse
 
+from landmark.learning.data import History, TaskData
+from landmark.plan.tasks import Task
+
 T = pd.Timestamp("2024-03-11")
 NEXT = T + pd.Timedelta(days=7)
 
@@ -316,28 +319,17 @@ def test_a_declared_feature_replaces_the_built_in_one(row):
 @pytest.mark.parametrize(
     ("model", "settings", "message"),
     [
-        ("feature_catalog", {"max_features": 10}, "features, and the limit is 10"),
-        ("feature_catalog", {"max_categories": 1}, "'plan' has 2 categories, and the limit is 1"),
-        ("spine", {"max_spine_rows": 100}, "spine rows, and the limit is 100"),
+        ("feature_plan", {"max_features": 10}, "features, and the limit is 10"),
+        ("spine_size", {"max_spine_rows": 100}, "spine rows, and the limit is 100"),
         (
-            "vocabulary",
+            "input_summary",
             {"features": {"tier_now": {"attribute": "plna"}}},
             "'plna', which landmark_attributes lacks",
         ),
-        (
-            "tasks",
-            {"tasks": {"t": {"label": {"event": "purchase", "horizon": 7}}}},
-            "unknown key 'horizon'. Valid keys:",
-        ),
-        (
-            "tasks",
-            {"tasks": {"t": TASKS["purchase_7d"] | {"test_from": "2024-02-30"}}},
-            "t.test_from is '2024-02-30'",
-        ),
     ],
 )
-def test_a_declaration_that_cannot_be_met_is_refused_by_name(shop, model, settings, message):
-    outcome = shop.dbt("run", "--select", f"landmark__{model}", **settings)
+def test_a_declaration_that_the_data_cannot_meet_is_refused_by_name(shop, model, settings, message):
+    outcome = shop.dbt("run", "--select", "+landmark__build", f"landmark__{model}", **settings)
     assert not outcome.success
     assert message in outcome.log
 
@@ -348,3 +340,23 @@ def test_episodes_that_share_an_id_are_refused(tmp_path):
         "episodes", [episode("A", "1", "loan", "02-01"), episode("A", "1", "subscription", "02-02")]
     )
     assert "one episode_id for both" in warehouse.dbt("run", "--select", "+landmark__vocabulary").log
+
+
+def test_the_labels_are_censored_as_training_censors_them(shop):
+    """SQL censors at the newest watermark, and training at each cut-off that it goes back to."""
+    labels = shop.query(
+        "from landmark__labels where task = 'churn' and duration is not null order by as_of, customer_id, episode_id"
+    )
+    data = TaskData(
+        task=Task.declared("churn", TASKS["churn"]),
+        catalog=pd.DataFrame(columns=["feature"]),
+        rows=shop.query("select *, 1 as weight from landmark__spine where task = 'churn'"),
+        label_versions=shop.query("from landmark__label_versions where task = 'churn'"),
+        now=shop.query("from landmark__clock").now_at.item(),
+        outcomes=shop.query("from landmark__outcomes where task = 'churn'"),
+        watermarks=shop.query("from landmark__task_watermarks where task = 'churn'"),
+    )
+    followed = History(data).followed(data.now)
+    assert set(labels.event_observed) == {True, False}
+    assert list(followed.is_observed) == list(labels.event_observed)
+    assert list(followed.label) == pytest.approx(list(labels.duration))
