@@ -5,7 +5,8 @@
                Facts of a stream that share a distinct_key count as one.
     snapshots  entity_id, as_of_us; unique.
     totals     {name, streams, stat, days}. count, valued, sum and squares add up over `days` (none: all time);
-               latest and earliest give an event's age in days; known only brings its streams into known_us.
+               smallest and largest pick an amount from the same; latest and earliest give an event's age in days;
+               known only brings its streams into known_us.
     period     {step_us, is_regular}: the longest step that has every snapshot on a boundary.
     has_keys   false if no fact has a distinct_key, which saves a pass.
 #}
@@ -18,19 +19,25 @@
     'sum': 'cast(sum(amount) as decimal(28, 4))',
     'squares': 'sum(cast(amount as decimal(19, 4)) * amount)',
 } %}
-{%- set extremes = {'latest': ('max', 'greatest'), 'earliest': ('min', 'least')} %}
+{#- An extreme's aggregate, the function that picks one of two, and its column in a bundle. #}
+{%- set extremes = {
+    'latest': ('max', 'greatest', 'latest_us'), 'earliest': ('min', 'least', 'earliest_us'),
+    'largest': ('max', 'greatest', 'largest'), 'smallest': ('min', 'least', 'smallest'),
+} %}
 {%- set sums = totals | selectattr('stat', 'in', measures) | list %}
-{%- set ages = totals | selectattr('stat', 'in', extremes) | list %}
+{%- set picks = totals | selectattr('stat', 'in', extremes) | list %}
+{%- set running_picks, window_picks = picks | rejectattr('days') | list, picks | selectattr('days') | list %}
+{%- set amounts = picks | map(attribute='stat') | reject('in', ['latest', 'earliest']) | unique | list %}
 {%- set all_time = landmark.days(1000000) %}
 {%- set stats = sums | map(attribute='stat') | unique | list %}
 {%- set lengths, windows, offsets = {}, {}, [0] %}
-{%- for total in sums %}
+{%- for total in sums + window_picks %}
     {%- do lengths.update({total.name: landmark.days(total.days) if total.days else all_time}) %}
     {%- do offsets.append(lengths[total.name] % period.step_us) if total.days %}
 {%- endfor %}
 {%- for total in totals %}
     {%- for stream_no in total.streams %}
-        {%- for length_us in [0, lengths.get(total.name, 0)] %}
+        {%- for length_us in [0, lengths[total.name] if total.stat in measures else 0] %}
             {%- do windows.update({(stream_no, length_us): {'stream_no': stream_no, 'length_us': length_us} }) %}
         {%- endfor %}
     {%- endfor %}
@@ -78,6 +85,7 @@ bundles as (
         {%- for stat in stats %}
         {{ measures[stat] }} as {{ stat }}_entry,
         {%- endfor %}
+        {%- for stat in amounts %} {{ extremes[stat][0] }}(amount) as {{ stat }},{% endfor %}
         max(event_us) as latest_us,
         min(event_us) as earliest_us,
         max(known_us) as known_us
@@ -167,6 +175,7 @@ entries as (
             when not placed.shares_key then placed.{{ stat }}_entry
         end as {{ stat }}_entry,
         {%- endfor %}
+        {%- for stat in amounts %} case when placed.is_lasting then placed.{{ stat }} end as {{ stat }},{% endfor %}
         case when placed.is_lasting then placed.latest_us end as latest_us,
         case when placed.is_lasting then placed.earliest_us end as earliest_us,
         placed.known_us
@@ -182,6 +191,7 @@ entries as (
         entity_id, stream_no, length_us as shortest_us, length_us as longest_us,
         case when sign = 1 then starts_us else exits_us end as entry_us,
         {%- for stat in stats %} {{ 'sign' if stat == 'count' else 'null' }} as {{ stat }}_entry,{% endfor %}
+        {%- for stat in amounts %} null as {{ stat }},{% endfor %}
         null as latest_us, null as earliest_us, null as known_us
     from distinct_stays
     cross join (values (1), (-1)) as signs (sign)
@@ -194,6 +204,7 @@ entries as (
     select
         entity_id, 0 as stream_no, 0 as shortest_us, 0 as longest_us, as_of_us as entry_us,
         {%- for stat in stats %} null as {{ stat }}_entry,{% endfor %}
+        {%- for stat in amounts %} null as {{ stat }},{% endfor %}
         null as latest_us, null as earliest_us, null as known_us
     from {{ snapshots }}
 ),
@@ -228,8 +239,8 @@ periods as (
             end
         ) as {{ total.name }},
         {%- endfor %}
-        {%- for total in ages %}
-        {{ extremes[total.stat][0] }}(case when stream_no in ({{ total.streams | join(', ') }}) then {{ total.stat }}_us end) as {{ total.name }},
+        {%- for total in running_picks %}
+        {{ extremes[total.stat][0] }}(case when stream_no in ({{ total.streams | join(', ') }}) then {{ extremes[total.stat][2] }} end) as {{ total.name }},
         {%- endfor %}
         max(known_us) as known_us,
         min(stream_no) = 0 as is_snapshot
@@ -245,7 +256,7 @@ running as (
         {%- for total in sums %}
         sum({{ total.name }}) over earlier_periods as {{ total.name }},
         {%- endfor %}
-        {%- for total in ages %}
+        {%- for total in running_picks %}
         {{ extremes[total.stat][0] }}({{ total.name }}) over earlier_periods as {{ total.name }},
         {%- endfor %}
         max(known_us) over earlier_periods as known_us,
@@ -254,22 +265,39 @@ running as (
     window earlier_periods as (partition by entity_id order by period_us rows between unbounded preceding and 1 preceding)
 )
 
-{%- if ages %},
+{%- if picks %},
 
--- A maximum cannot be retracted, so the few facts that are replaced later meet their snapshots directly.
+-- An extreme cannot be retracted, so the facts that will stop counting meet their snapshots directly: the few that
+-- are replaced later, and those in a window. Only a window needs bundles of different ages kept apart.
 passing_spans as (
-    select entity_id, stream_no, enters_us, leaves_us, max(latest_us) as latest_us, min(earliest_us) as earliest_us
+    select
+        entity_id,
+        stream_no,
+        enters_us,
+        max(case when is_lasting then least(leaves_us, latest_us + {{ reach_us }}) else leaves_us end) as leaves_us,
+        {%- for stat in amounts %} {{ extremes[stat][0] }}({{ stat }}) as {{ stat }},{% endfor %}
+        max(latest_us) as latest_us,
+        min(earliest_us) as earliest_us
     from placed
-    where not is_lasting and stream_no in ({{ ages | map(attribute='streams') | sum(start=[]) | unique | join(', ') }})
-    group by entity_id, stream_no, enters_us, leaves_us
+    where
+        (not is_lasting and stream_no in ({{ picks | map(attribute='streams') | sum(start=[]) | unique | join(', ') }}))
+        {%- for total in window_picks %}
+        or (stream_no in ({{ total.streams | join(', ') }}) and age_us <= {{ lengths[total.name] }})
+        {%- endfor %}
+    group by entity_id, stream_no, enters_us, placed.leaves_us {{- ', placed.latest_us' if window_picks }}
 ),
 
 passing as (
     select
         snapshots.entity_id,
         snapshots.as_of_us
-        {%- for total in ages %},
-        {{ extremes[total.stat][0] }}(case when stream_no in ({{ total.streams | join(', ') }}) then {{ total.stat }}_us end) as {{ total.name }}
+        {%- for total in picks %},
+        {{ extremes[total.stat][0] }}(
+            case
+                when stream_no in ({{ total.streams | join(', ') }}) {{- ' and snapshots.as_of_us - latest_us <= ' ~ lengths[total.name] if total.days }}
+                    then {{ extremes[total.stat][2] }}
+            end
+        ) as {{ total.name }}
         {%- endfor %}
     from {{ snapshots }} as snapshots
     inner join passing_spans
@@ -287,13 +315,17 @@ select
     {%- for total in sums %}
     cast(coalesce(running.{{ total.name }}, 0) as double) as {{ total.name }},
     {%- endfor %}
-    {%- for total in ages %}
-    cast(running.as_of_us - {{ extremes[total.stat][1] }}(running.{{ total.name }}, passing.{{ total.name }}) as double)
-    / {{ landmark.days() }} as {{ total.name }},
+    {%- for total in picks %}
+    {%- set picked = 'passing.' ~ total.name if total.days else '{0}(running.{1}, passing.{1})'.format(extremes[total.stat][1], total.name) %}
+    {%- if total.stat in amounts %}
+    cast({{ picked }} as double) as {{ total.name }},
+    {%- else %}
+    cast(running.as_of_us - {{ picked }} as double) / {{ landmark.days() }} as {{ total.name }},
+    {%- endif %}
     {%- endfor %}
     running.known_us
 from running
-{%- if ages %}
+{%- if picks %}
 left join passing on running.entity_id = passing.entity_id and running.as_of_us = passing.as_of_us
 {%- endif %}
 where running.is_snapshot

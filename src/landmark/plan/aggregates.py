@@ -13,8 +13,9 @@ Unit = Literal["event", "session", "gap", "order", "day", "week", "value"]
 class Aggregate:
     """A SQL formula over the ledger's running totals of some facts.
 
-    The totals stand in braces: `count`, `valued` (the facts with an amount), `sum`, `squares`, and the age in
-    days of the `latest` and the `earliest` fact. An age looks at all of history, so it takes no window.
+    The totals stand in braces: `count`, `valued` (the facts with an amount), `sum`, `squares`, the `smallest`
+    and the `largest` amount, and the age in days of the `latest` and the `earliest` fact. An age looks at all
+    of history, so it takes no window.
     """
 
     unit: Unit
@@ -36,6 +37,8 @@ AGGREGATES = {
     "sum": Aggregate("event", "{sum}", "The sum of `column`."),
     "mean": Aggregate("event", _MEAN, "The mean of `column`."),
     "stddev": Aggregate("event", _STDDEV, "The sample standard deviation of `column`."),
+    "min": Aggregate("event", "{smallest}", "The lowest value of `column`, or NULL if there is none."),
+    "max": Aggregate("event", "{largest}", "The highest value of `column`, or NULL if there is none."),
     "orders": Aggregate("order", "{count}", "How many orders. Events that share an `order_id` are one."),
     "active_days": Aggregate("day", "{count}", "How many days had an event."),
     "active_weeks": Aggregate("week", "{count}", "How many weeks had an event."),

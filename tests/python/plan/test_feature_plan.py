@@ -98,6 +98,19 @@ def test_an_aggregate_is_one_entry(monkeypatch):
     assert (made["formulas"], made["has_keys"]) == ({"f_all": "sqrt(totals.squares_2)"}, False)
 
 
+def test_min_and_max_read_the_stream_of_a_sum():
+    features = {agg: {"event": "purchase", "agg": agg, "days": [7, "all"]} for agg in ("sum", "min", "max")}
+    made = plan(features=features, default_features=False)
+    assert (len(made["streams"]), made["has_keys"]) == (1, False)
+    totals = {f"totals.{total['name']}": (total["stat"], total["days"]) for total in made["totals"]}
+    assert [totals[made["formulas"][name]] for name in ("min_7d", "min_all", "max_7d", "max_all")] == [
+        ("smallest", 7),
+        ("smallest", None),
+        ("largest", 7),
+        ("largest", None),
+    ]
+
+
 def test_only_windows_of_usage_are_telemetry():
     assert plan(["purchase"])["telemetry"] == []
     windows = {row["feature"]: row["window_days"] for row in plan()["outage_windows"]}

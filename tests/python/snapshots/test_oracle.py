@@ -15,6 +15,8 @@ PLAIN = {
     "sum": "coalesce(sum(value) {where}, 0)",
     "mean": "avg(value) {where}",
     "stddev": "stddev_samp(value) {where}",
+    "min": "min(value) {where}",
+    "max": "max(value) {where}",
     "orders": "count(distinct order_id) {where} + count(case when order_id is null then event_time end) {where}",
     "active_days": "count(distinct date_trunc('day', event_time)) {where}",
     "active_weeks": "count(distinct date_trunc('week', event_time)) {where}",
@@ -29,6 +31,14 @@ FEATURES = {
     "f_recency": {"event": ["purchase", "view"], "agg": "recency"},
     "f_tenure": {"event": ["purchase", "view"], "agg": "tenure"},
     "f_previous": {"event": ["purchase", "view"], "agg": "previous_recency"},
+    # Few events, amounts below zero, and a window that no sum shares and that is longer than theirs.
+    "f_best": {
+        "event": "purchase",
+        "agg": "max",
+        "days": [2.5, 45, "all"],
+        "column": "margin",
+        "where": {"channel": "web"},
+    },
     "f_filtered": {
         "event": "purchase",
         "agg": "sum",
@@ -112,6 +122,7 @@ def test_every_aggregate_equals_the_range_join(built):
         for agg, sql in PLAIN.items()
         for days in WINDOWS
     ]
+    best = "max(case when event_type = 'purchase' and channel = 'web' then margin end)"
     expected = oracle.sql(f"""
         with seen as (
             select *, coalesce(event_time - lag(event_time) over (
@@ -121,6 +132,8 @@ def test_every_aggregate_equals_the_range_join(built):
         select customer_id, as_of, {", ".join(columns)},
             epoch(as_of - max(event_time)) / 86400 as f_recency,
             epoch(as_of - min(event_time)) / 86400 as f_tenure,
+            {best} filter (where event_time >= as_of - interval 60 hours) as f_best_2_5d,
+            {best} {window(45)} as f_best_45d, {best} as f_best_all,
             coalesce(sum(margin) filter (where event_time >= as_of - interval 30 days and event_type = 'purchase'
                 and channel != 'shop' and value >= 20), 0) as f_filtered_30d
         from (select distinct customer_id, as_of from spine) left join seen using (customer_id, as_of)
@@ -230,3 +243,25 @@ def test_a_build_in_the_past_equals_the_history_of_a_later_one(built, tmp_path):
     assert_same(past.query(inputs), warehouse.query(inputs), key)
     labels = f"select * exclude (label_superseded_at) from landmark__label_versions where label_available_at <= '{EARLIER}'"
     assert_same(past.query(labels), warehouse.query(labels), [*key, "label_version"])
+
+
+def test_the_five_rows_of_the_ledger_s_page(tmp_path):
+    rows = [("A", 2, 2, 10), ("B", 5, 10, 20), ("C", 11, 11, 50), ("C", 11, 17, 30), ("D", 23, 23, 5)]
+    events = pd.DataFrame(rows, columns=["event_id", "event_time", "available_at", "value"])
+    for column in ("event_time", "available_at"):
+        events[column] = [pd.Timestamp(2024, 1, day) for day in events[column]]
+    features = {
+        "spend": {"event": "purchase", "agg": "sum", "days": [14, "all"]},
+        "dearest": {"event": "purchase", "agg": "max", "days": [14, "all"]},
+    }
+    warehouse = Warehouse(tmp_path, features=features, default_features=False, now="2024-01-30")
+    warehouse.write("events", events.assign(customer_id="c", event_type="purchase"))
+    found = warehouse.build("landmark__features").query(
+        "select day(as_of), spend_14d, spend_all, dearest_14d, dearest_all from landmark__features order by as_of"
+    )
+    assert found.to_numpy().tolist() == [
+        [8, 10, 10, 10, 10],
+        [15, 80, 80, 50, 50],
+        [22, 30, 60, 30, 30],
+        [29, 5, 65, 5, 30],
+    ]
