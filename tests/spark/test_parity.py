@@ -38,7 +38,9 @@ def test_a_model_trained_on_spark_gives_the_same_scores_on_duckdb(spark, duck):
 
 def test_time_travel_compares_rows(spark):
     findings = spark.query("select * from landmark__time_travel")
-    assert set(findings.model) == {"landmark__spine", "landmark__features", "landmark__episode_features"}
+    assert set(findings.model) == {
+        f"landmark__{name}" for name in ("spine", "features", "episode_features", "label_versions")
+    }
     assert findings.is_passed.all()
     assert (findings.row_count > 0).all()
 
