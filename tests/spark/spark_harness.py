@@ -37,7 +37,17 @@ SETTINGS = {
     "default_features": False,
     "features": {
         agg: {"event": ["purchase", "view"], "agg": agg, "days": [7, "all"]}
-        for agg in ["sum", "stddev", "orders", "active_days", "active_weeks", "sessions", "gap_mean"]
+        for agg in [
+            "sum",
+            "stddev",
+            "orders",
+            "active_days",
+            "active_weeks",
+            "sessions",
+            "gap_mean",
+            "min",
+            "max",
+        ]
     }
     | {
         "recency": {"event": "purchase", "agg": "recency"},

@@ -60,9 +60,7 @@ def refusal(warehouse, selection, **settings):
     outcome = warehouse.dbt("run", "--select", selection, **settings)
     assert not outcome.success
     assert "Traceback" not in outcome.log
-    messages = {line.strip() for line in outcome.log.splitlines() if "Landmark: " in line}
-    assert len(messages) == 1, messages
-    (message,) = messages
+    (message,) = {line.strip() for line in outcome.log.splitlines() if "Refusal: Landmark: " in line}
     return message
 
 

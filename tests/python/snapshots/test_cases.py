@@ -345,7 +345,7 @@ def test_episodes_that_share_an_id_are_refused(tmp_path):
 def test_the_labels_are_censored_as_training_censors_them(shop):
     """SQL censors at the newest watermark, and training at each cut-off that it goes back to."""
     labels = shop.query(
-        "from landmark__labels where task = 'churn' and duration is not null order by as_of, customer_id, episode_id"
+        "from landmark__labels where task = 'churn' and duration is not null order by as_of, customer_id"
     )
     data = TaskData(
         task=Task.declared("churn", TASKS["churn"]),
