@@ -24,7 +24,7 @@
     {% do landmark.swap_relations(statements) %}
 
     {# DuckDB finds a database's name ambiguous here if a schema shares it, so the default one goes unnamed. #}
-    {% set schema = landmark.scratch().without_identifier().include(database=landmark.scratch().database != target.database) %}
+    {% set schema = landmark.scratch().without_identifier().include(database=landmark.scratch().database not in [none, target.database]) %}
     {% do run_query('drop schema if exists ' ~ schema ~ ' cascade') %}
     {% do run_query('create schema ' ~ schema) %}
     {% do landmark.create_sample(customer_count) %}

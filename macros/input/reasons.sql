@@ -44,6 +44,6 @@
     {%- if column.family == 'text' -%}
         {{ column.sql }} like '%+%' and {{ landmark.text_matches(column.sql, '^[0-9][.,][0-9]+[eE][+][0-9]+$') }}
     {%- else -%}
-        typeof({{ column.sql }}) in ('DOUBLE', 'double') and abs({{ column.sql }}) > 9007199254740992
+        lower(typeof({{ column.sql }})) = 'double' and abs({{ column.sql }}) > 9007199254740992
     {%- endif -%}
 {%- endmacro %}

@@ -20,7 +20,7 @@ dbtObj.landmark = {{ {
     'state': state,
     'target': target.name,
     'is_trial': landmark.is_trial(),
-    'steps_left_out': landmark.steps_left_out() if execute and model.name == 'landmark__exports' else none,
+    'steps': landmark.steps() if execute and model.name == 'landmark__exports' else none,
     'lineage': landmark.lineage() if execute and model.name == 'landmark__this_run' else none,
 } }}
 {% endmacro %}

@@ -8,7 +8,7 @@
         truncate table {{ landmark.state('steps') }}
         {% else %}
         insert into {{ landmark.state('steps') }}
-        select settings.run_id, built.model
+        select settings.run_id, built.model, cast('{{ run_started_at.strftime("%Y-%m-%d %H:%M:%S.%f") }}' as timestamp)
         from {{ landmark.state('settings') }} as settings
         cross join (values ('{{ built | join("'), ('") }}')) as built (model)
         {% endif %}
@@ -16,12 +16,14 @@
 {% endmacro %}
 
 
-{# The models of a run that this command leaves out, which an earlier command must then have built. #}
-{% macro steps_left_out() %}
-    {% set opening = landmark.graph_node('landmark__settings') %}
-    {{ return(
-        landmark.upstream(model) | reject('in', landmark.upstream(opening)) | selectattr('package_name', 'eq', 'landmark')
-        | rejectattr('config.materialized', 'eq', 'ephemeral') | rejectattr('unique_id', 'in', selected_resources + [opening.unique_id])
-        | map(attribute='name') | list
-    ) }}
+{# Each of Landmark's models from the opening to this one: its parents, and whether this command builds it. #}
+{% macro steps() %}
+    {% set steps, before = {}, landmark.upstream(landmark.graph_node('landmark__settings')) | map(attribute='name') | list %}
+    {% for node in landmark.upstream(model) if node.package_name == 'landmark' and node.name not in before + ['landmark__settings'] %}
+        {% do steps.update({node.unique_id: {
+            'name': node.name, 'parents': node.depends_on.nodes, 'is_selected': node.unique_id in selected_resources,
+            'is_stored': node.config.materialized != 'ephemeral',
+        }}) %}
+    {% endfor %}
+    {{ return(steps) }}
 {% endmacro %}

@@ -43,6 +43,15 @@ models:
 
   - name: landmark__campaign_rules
     description: One row per consent or suppression rule and value. A rule that is not `is_in_data` stops its campaign.
+    config: {access: public, contract: {enforced: true}}
+    columns:
+      - *campaign_id
+      - {name: rule, data_type: string, description: "consent, suppress_attribute, suppress_event or targeting."}
+      - {name: subject, data_type: string, description: The attribute or event type.}
+      - {name: value, data_type: string, description: The attribute's value.}
+      - {name: answer, data_type: boolean, description: "Whether that value means yes or no, if it means either."}
+      - {name: within_days, data_type: double, description: How recent an event has to be.}
+      - {name: is_in_data, data_type: boolean, description: Whether the data has what the rule names.}
 
   - name: landmark__campaign_candidates
     description: This build's scores that a campaign may use, after targeting, consent and suppression.

@@ -75,7 +75,12 @@ possible as (
         lower(attribute_rows.value) as value,
         false as is_conflicting,
         false as is_standing,
-        null as stated_at
+        case
+            when attribute_rows.value is null then null
+            when attribute_rows.exclusion_reason is null and attribute_rows.valid_from >= timestamp '1971-01-01'
+                then {{ landmark.add_days('attribute_rows.valid_from', 1) }}
+            else clock.now_at
+        end as stated_at
     from attribute_rows
     cross join clock
     left join newest on attribute_rows.customer_id = newest.customer_id and attribute_rows.attribute = newest.attribute
@@ -146,7 +151,7 @@ events as (
     select
         coalesce(customer_id, visitor_id) as customer_id,
         event_type,
-        null as event_time
+        case when exclusion_rule in ('negative', 'not_finite') then event_time end as event_time
     from {{ ref('landmark__typed_events') }}
     where exclusion_reason is not null or cast(event_time as date) in (
         select profile.event_day from {{ ref('landmark__input_profile') }} as profile
@@ -154,7 +159,7 @@ events as (
     )
 )
 
--- `stated_at` is set on a refusal that has a date and no end, and so is remembered.
+-- `stated_at` is set on a refusal that has no end, and so is remembered. One with no date has that of this build.
 select
     campaign_id,
     customer_id,
@@ -176,7 +181,7 @@ select
     events.customer_id,
     rules.subject,
     null as value,
-    case when rules.within_days is null then events.event_time end as stated_at
+    case when rules.within_days is null then coalesce(events.event_time, clock.now_at) end as stated_at
 from rules
 inner join events on rules.subject = events.event_type
 cross join clock

@@ -40,7 +40,7 @@ models:
 
   - name: landmark__attributes
     description: The value that each dimension had, as far as was known, in `[known_from, known_until)`.
-    config: {access: public}
+    config: {access: public, contract: {enforced: true}}
     data_tests:
       - dbt_utils.mutually_exclusive_ranges:
           name: landmark__attribute_versions_do_not_overlap
@@ -49,7 +49,12 @@ models:
             enabled: "{{ var('landmark_dbt_utils', false) | as_bool }}"
             severity: warn
     columns:
-      - {name: is_conflicting, description: Another value has the same times; the last in sort order stands.}
+      - {name: customer_id, data_type: string, description: The customer.}
+      - {name: attribute, data_type: string, description: The attribute's name.}
+      - {name: value, data_type: string, description: "Its value, or NULL once it is cleared."}
+      - {name: known_from, data_type: timestamp, description: From when the value was both in effect and known.}
+      - {name: known_until, data_type: timestamp, description: When another took its place.}
+      - {name: is_conflicting, data_type: boolean, description: Another value has the same times; the last in sort order stands.}
 
   - name: landmark__lines
     description: The events that a task decides on one by one, as they first arrived.

@@ -1,17 +1,47 @@
+{% set erasures = landmark.state('erasures') %}
+{% set events = landmark.input_plan().inputs.get('events', {}).get('kinds', {}) %}
+
 with erasures as (
-    select distinct id_hash from {{ landmark.state('erasures') }}
+    select distinct id_hash from {{ erasures }}
+)
+
+{#- The sources are read once more only if somebody has been erased. #}
+{%- if landmark.query_rows(erasures, 'select 1 from ' ~ erasures ~ ' limit 1') %},
+
+identities as (
+    {{ landmark.typed_rows('identities', keeps_erased=true) }}
+),
+
+events as (
+    {{ landmark.typed_rows('events', keeps_erased=true) }}
 ),
 
 links as (
-    {{ landmark.typed_rows('identities', keeps_erased=true) }}
+    select
+        visitor_id,
+        customer_id
+    from identities
+
+    union distinct
+
+    select
+        {{ 'visitor_id' if 'visitor_id' in events else 'null as visitor_id' }},
+        customer_id
+    from events
 )
 
-select id_hash from erasures
-
-union distinct
-
--- A source that still has an erased customer may link new visitors to them.
+-- A source that still has an erased customer may link new visitors to them. Another customer's id is no visitor's.
 select {{ landmark.id_hash('links.visitor_id') }} as id_hash
 from links
 inner join erasures on {{ landmark.id_hash('links.customer_id') }} = erasures.id_hash
-where links.visitor_id is not null
+where
+    links.visitor_id is not null
+    and not exists (
+        select 1 from events
+        where events.customer_id = links.visitor_id
+    )
+
+union distinct
+{%- endif %}
+
+select id_hash from erasures

@@ -72,7 +72,7 @@ models:
       - {name: location, data_type: string, description: "A hash of that target's database and schema, by which two targets that share them are told."}
 
   - name: landmark__refusal_log
-    description: Each dated opt-out that a published run read, which holds even if its row vanishes. Append-only.
+    description: Each opt-out that a published run read, which holds even if its row vanishes. Append-only.
 
   - name: landmark__input_log
     description: Each published run's landmark__input_counts, which the next run is compared with. Append-only.

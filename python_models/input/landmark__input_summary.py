@@ -1,5 +1,5 @@
 def model(dbt, session):
-    from landmark import planning
+    from landmark import guards
     from landmark.dbt_model import run
     from landmark.plan.profile import SUMMARY_SCHEMA
 
@@ -9,7 +9,7 @@ def model(dbt, session):
     return run(
         dbt,
         session,
-        planning.judge,
+        guards.judge,
         SUMMARY_SCHEMA,
         build=dbt.ref("landmark__build"),
         input_plan=dbt.ref("landmark__input_plan"),

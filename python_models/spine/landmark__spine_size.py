@@ -1,12 +1,12 @@
 def model(dbt, session):
-    from landmark import planning
+    from landmark import guards
     from landmark.dbt_model import run
 
     return run(
         dbt,
         session,
-        planning.check_spine_size,
-        planning.SPINE_SIZE,
+        guards.check_spine_size,
+        guards.SPINE_SIZE,
         build=dbt.ref("landmark__build"),
         tasks=dbt.ref("landmark__tasks"),
         calendar=dbt.ref("landmark__calendar"),

@@ -34,7 +34,7 @@ def model(dbt, session):
         dbt,
         session,
         lambda warehouse: publication.publish(
-            warehouse, dbt.landmark["state"], list(public), dbt.landmark["steps_left_out"]
+            warehouse, dbt.landmark["state"], list(public), dbt.landmark["steps"]
         ),
         publication.SCHEMA,
         build=dbt.ref("landmark__build"),

@@ -34,9 +34,7 @@ def run(
         return warehouse.table([], schema)
     for name in state:
         warehouse.define(name, f"select * from {dbt.landmark['state'][name]}")
-    result = work(warehouse)
-    is_streamed = isinstance(result, pa.RecordBatchReader) or hasattr(result, "sparkSession")
-    return result if is_streamed else warehouse.table(result, schema)
+    return warehouse.table(work(warehouse), schema)
 
 
 def _is_trial(dbt: Any, warehouse: Warehouse) -> bool:

@@ -9,10 +9,10 @@ from plan.sources.planning import cells, plan, plan_file
 from plan.sources.profiles import TYPED_EVENTS, counted, profile_of
 
 from landmark.engines.duckdb.files import DuckDBFiles
+from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.engines.spark.files import SparkFiles
 from landmark.engines.spark.session import open_session
 from landmark.engines.spark.warehouse import SparkWarehouse
-from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
 from landmark.plan.findings import describe_inputs
 from landmark.plan.verdict import Verdict
@@ -141,4 +141,4 @@ def test_the_check_describes_events_as_it_does_on_duckdb(session):
     on_spark = printed(SparkWarehouse(session, {"events": TYPED_EVENTS}))
     assert "601.5 h" in on_spark
     with duckdb.connect() as connection:
-        assert on_spark == printed(Warehouse(connection, {"events": TYPED_EVENTS}))
+        assert on_spark == printed(DuckDBWarehouse(connection, {"events": TYPED_EVENTS}))

@@ -32,18 +32,7 @@ def test_a_failed_build_leaves_tables_and_exports_whole(spark):
 
 def test_a_full_refresh_adds_to_the_history(spark):
     before = counts(spark, STATE)
-    rerun = [
-        "this_run",
-        "training",
-        "task_status",
-        "predictions",
-        "new_scores",
-        "unlogged_scores",
-        "gate",
-        "exports",
-    ]
-    models = [*(f"landmark__{name}" for name in rerun), *STATE]
-    outcome = spark.dbt("run", "--full-refresh", "--select", *models)
+    outcome = spark.dbt("run", "--full-refresh", "--select", "landmark__this_run+")
 
     assert outcome.success, outcome.log
     assert counts(spark, STATE) == before | {"landmark__runs": before["landmark__runs"] + 1}

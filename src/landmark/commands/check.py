@@ -3,7 +3,7 @@
 import argparse
 from datetime import UTC, datetime
 
-from landmark import engines, planning
+from landmark import engines, guards, planning
 from landmark.build import read_settings
 from landmark.commands import project
 from landmark.commands.project import Project
@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(describe_inputs(plans, profile, now["now_at"], verdict, settings.tasks.values(), warehouse))
         if verdict.problems:
             raise Refusal("\n".join(verdict.problems))
-        planning.check_names(warehouse, settings, profile)
+        guards.check_names(warehouse, settings, profile)
     return 0
 
 

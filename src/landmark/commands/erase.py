@@ -1,32 +1,26 @@
 """Remove customers, and the visitors linked to them, from every table, export and backup, and keep them out."""
 
 import argparse
-import csv
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
-from uuid import uuid4
 
-import duckdb
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from landmark import engines
 from landmark.commands import project
+from landmark.commands.ids import read_ids, spellings
 from landmark.commands.project import Project
 from landmark.engines.duckdb import database
-from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
-from landmark.files import replacing, settled
+from landmark.files import settled
 from landmark.state import links
-from landmark.state.erasure import id_hash, keep_erased, landmark_tables, purge_files, purge_tables
+from landmark.state.erasure import id_hash, keep_erased, landmark_tables, purge_files, purge_tables, record
 from landmark.state.places import Home, backup_in
-from landmark.state.tables import HISTORY, State
+from landmark.state.tables import State
 
-_BLANKS = " \t\r\n\u00a0\u200b\u202f\u3000\ufeff"
+_LOGS = ("score_log", "assignment_log", "refusal_log")
 _INPUTS = ("stored_events", "typed_attributes", "typed_episodes", "typed_identities")
 
 
@@ -38,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    people, home = _read_ids(arguments), project.home()
+    people, home = read_ids(arguments), project.home()
     targets, failures = _targets(arguments, home)
     if not targets and not backup_in(home.path).exists():
         raise Refusal(
@@ -46,17 +40,20 @@ def run(arguments: argparse.Namespace) -> int:
             or f"there is no database, and {home.path} holds no backup. Is LANDMARK_HOME that of the build?"
         )
 
-    unseen = set(people)
+    unseen, customers = set(people), set[str]()
+    known_links = links.logged(backup_in(folder).file("link_log") for folder in home.folders())
     for target in targets:
         with _going_on(target, failures), engines.of_target(target.profile.credentials) as warehouse:
-            for person, spelling in _spellings(warehouse, target, people):
+            tables = target.models
+            for person, spelling in spellings(warehouse, (tables[name] for name in _INPUTS + _LOGS), people):
                 unseen.discard(person)
                 people.add(spelling)
+            known_links += links.current(warehouse, tables["typed_identities"], tables["stored_events"])
+            customers |= links.customers(warehouse, tables["stored_events"])
     asked = set(map(id_hash, people))
-    hashes, row_count = asked | _logged_visitors(home, asked), 0
+    hashes, row_count = asked | links.visitors_of(asked, known_links, customers), 0
     for target in _reached(targets, failures):
         with _going_on(target, failures), engines.of_target(target.profile.credentials) as warehouse:
-            hashes |= _linked_visitors(warehouse, target, hashes)
             row_count = max(row_count, _input_rows(warehouse, target, hashes))
 
     # Recorded first: if this is cut short, the next build still keeps them out, and erasing again finishes it.
@@ -64,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
     for folder in home.folders():
         with settled(folder / "exports"):
             if not arguments.dry_run:
-                _record(folder, hashes, row_count)
+                record(folder, hashes, row_count)
             counts |= purge_files(folder, hashes, arguments.dry_run)
     for target in _reached(targets, failures):
         with _going_on(target, failures):
@@ -103,29 +100,6 @@ def _going_on(target: Project, failures: dict[str, str]) -> Iterator[None]:
         failures[target.profile.target_name] = str(error)
 
 
-def _read_ids(arguments: argparse.Namespace) -> set[str]:
-    """Spelled as the input layer spells them, where 12345.0 is 12345."""
-    written = list(arguments.ids)
-    if arguments.file:
-        try:
-            rows = csv.reader(arguments.file.read_text("utf-8-sig").splitlines())
-        except (OSError, ValueError) as error:
-            raise Refusal(
-                f"{arguments.file} cannot be read. Save it as UTF-8 text with one id a line. {error}"
-            ) from None
-        for number, cells in enumerate(rows, 1):
-            filled = [part for cell in cells for part in re.split("[;\t]", cell) if part.strip()]
-            if len(filled) > 1:
-                raise Refusal(
-                    f"line {number} of {arguments.file} has {len(filled)} cells. Keep only the column of ids."
-                )
-            written += filled
-    people = {re.sub(r"^(\d+)[.,](0|00|0000+)$", r"\1", each.strip(_BLANKS)) for each in written} - {""}
-    if not people:
-        raise Refusal("name the customers to erase, or a file of them with --file.")
-    return people
-
-
 def _targets(arguments: argparse.Namespace, home: Home) -> tuple[list[Project], dict[str, str]]:
     """The given or default target and every other of this home, if its database is there, and those that dbt lacks."""
     targets, failures = [Project.of(arguments)], {}
@@ -140,62 +114,11 @@ def _targets(arguments: argparse.Namespace, home: Home) -> tuple[list[Project], 
     ], failures
 
 
-def _logged_visitors(home: Home, hashes: set[str]) -> set[str]:
-    found: set[str] = set()
-    with duckdb.connect() as session:
-        files = DuckDBWarehouse(session)
-        for path in filter(Path.exists, (backup_in(folder).file("link_log") for folder in home.folders())):
-            files.read_parquet("link_log", path)
-            found |= links.visitors_of(files, "select * from {link_log}", hashes)
-    return found
-
-
-def _linked_visitors(warehouse: Warehouse, target: Project, hashes: set[str]) -> set[str]:
-    """Through a link or an event that has both ids. The last build may have read some that it did not publish."""
-    tables = [target.models[name] for name in ("typed_identities", "stored_events")]
-    if not (built := [table for table in tables if "visitor_id" in warehouse.columns(table)]):
-        return set()
-    links.define_current(warehouse, built)
-    return links.visitors_of(warehouse, "select * from {current_links}", hashes)
-
-
 def _input_rows(warehouse: Warehouse, target: Project, hashes: set[str]) -> int:
     """What the next build may find missing without a stop."""
     warehouse.define_rows("erasures", pa.table({"id_hash": list(hashes)}))
     tables = [target.models[name] for name in _INPUTS]
     return sum(purge_tables(warehouse, filter(warehouse.columns, tables), is_dry_run=True).values())
-
-
-def _spellings(warehouse: Warehouse, target: Project, people: set[str]) -> set[tuple[str, str]]:
-    """Each id that the data has, with how it is written there. An e-mail address may be in any letter case."""
-    warehouse.define_rows("people", pa.table({"person": list(people)}))
-    found = set()
-    for name in (*_INPUTS, "score_log"):
-        warehouse.define("found", f"select * from {target.models[name]}")
-        for column in {"customer_id", "visitor_id"} & set(warehouse.columns(target.models[name])):
-            rows = warehouse.rows(
-                f"""
-                select distinct person, {column} as spelling
-                from {{people}} as people
-                inner join {{found}} as found on lower(person) = lower({column})
-                where person = {column} or person like '%@%'
-                """
-            )
-            found |= {(row["person"], row["spelling"]) for row in rows}
-    return found
-
-
-def _record(folder: Path, hashes: set[str], row_count: int) -> None:
-    path, schema = backup_in(folder).file("erasures"), HISTORY["erasures"]
-    known = pq.read_table(path, partitioning=None).cast(schema).to_pylist() if path.exists() else []
-    stamp = {
-        "run_id": str(uuid4()),
-        "erased_at": datetime.now(UTC).replace(tzinfo=None),
-        "row_count": row_count,
-    }
-    new = [stamp | {"id_hash": each} for each in sorted(hashes - {row["id_hash"] for row in known})]
-    with replacing(path) as draft:
-        pq.write_table(pa.Table.from_pylist(known + new, schema), draft)
 
 
 def _clear_database(target: Project, home: Home, hashes: set[str], is_dry_run: bool) -> dict[str, int]:

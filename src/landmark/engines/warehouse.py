@@ -68,7 +68,7 @@ class Warehouse(ABC):
 
     @abstractmethod
     def table(self, rows: Any, schema: pa.Schema) -> Any:
-        """Rows (mappings, a DataFrame or an Arrow table) as a model's result, typed even when empty."""
+        """Rows (mappings, a pandas or Arrow table, or what `map_batches` gave) as a model's result, typed even when empty."""
 
     @abstractmethod
     def define_rows(self, name: str, rows: pa.Table) -> None:

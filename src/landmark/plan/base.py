@@ -46,6 +46,8 @@ class Declaration(BaseModel):
     model_config = ConfigDict(strict=True, frozen=True, extra="forbid", defer_build=True)
 
     null_means: ClassVar[dict[str, Any]] = {}
+    # Keys that narrow who is scored or contacted. One left empty by mistake must not widen that.
+    never_null: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def read(cls, written: Any, place: str) -> Self:
@@ -78,6 +80,9 @@ class Declaration(BaseModel):
             for name in written:
                 if name not in fields:
                     raise Problem(unknown_key(name, fields))
+        for name in cls.never_null:
+            if name in written and written[name] is None:
+                raise Problem(f".{name} is empty. Fill it in, or remove the key.")
         given = {
             name: cls.null_means.get(name) if value is None else value
             for name, value in written.items()

@@ -17,6 +17,8 @@ Goal = Literal["raise", "lower"]
 class Suppress(Declaration):
     """Who is left out of a campaign, on what is known at the build."""
 
+    never_null = ("attributes",)
+
     attributes: AttributeValues = key({}, "Attributes and values, any of which leaves a customer out.")
     events: Words = key([], "Event types, any of which leaves a customer out.")
     within_days: Positive | None = key(None, "Only events this recent do.", unset="ever")
@@ -59,6 +61,8 @@ class CampaignRule:
 
 class Campaign(Declaration):
     """An audience that is drawn from one task's scores. Campaigns draw in the order declared."""
+
+    never_null = ("consent", "suppress", "top", "frequency_cap")
 
     task: Text = key(..., "The task whose scores are used.")
     goal: Goal | None = key(

@@ -23,7 +23,8 @@ that lists the valid ones.
 - Wherever a list is taken, one value may stand alone. Only expectations always need a list.
 - Put dates in quotes, and numbers, `true` and `false` without.
 - `null` stands for the default. For `landmark_studies`, a role, `predict`, `fields` and the `event` of `indeterminate`,
-  it is an empty list.
+  it is an empty list, and for `landmark_default_features` it is `false`. A key that narrows who is scored or contacted,
+  such as `consent`, may not be left empty.
 
 For completion and checks as you type, give [`landmark.schema.json`](landmark.schema.json) to an editor that runs the YAML
 language server, with this as the first line of `dbt_project.yml`:

@@ -63,7 +63,7 @@ def _sources(kind: Any) -> Any:
 class Settings(Declaration):
     """The vars of a dbt project that uses Landmark. Only `landmark_events` is needed."""
 
-    null_means: ClassVar[dict[str, Any]] = {"studies": []}
+    null_means: ClassVar[dict[str, Any]] = {"studies": [], "default_features": False}
 
     dataset: Text = key(
         "main",

@@ -45,6 +45,7 @@ class Task(Declaration):
     """One thing to predict. Only `label` is required."""
 
     null_means: ClassVar[dict[str, Any]] = {"predict": []}
+    never_null = ("population", "targeting")
 
     every: Annotated[str, BeforeValidator(_every), _schedule("event", "episode")] = key(
         "week",

@@ -15,6 +15,7 @@ from landmark.build import Build, progress
 from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
 from landmark.files import replacing_together
+from landmark.publishing.steps import Steps, mixed_builds
 from landmark.publishing.summary import summarise
 from landmark.report import page
 from landmark.state import erasure, links
@@ -63,16 +64,12 @@ _NEW_ROWS = {
 
 
 def publish(
-    warehouse: Warehouse, tables: Mapping[str, str], public: list[str], left_out: list[str]
+    warehouse: Warehouse, tables: Mapping[str, str], public: list[str], steps: Steps
 ) -> list[dict[str, Any]]:
-    """List the files written.
-
-    `public` names the relations that are exported as they stand, and `left_out` the models of a run that this dbt
-    command did not select.
-    """
+    """List the files written. `public` names the relations that are exported as they stand."""
     state, build = State(warehouse, tables), Build.of(warehouse)
     (run,) = warehouse.rows("select * from {this_run}")
-    if reason := _mixed_builds(warehouse, run, left_out):
+    if reason := mixed_builds(warehouse, run, steps):
         _refuse(warehouse, reason)
     if warehouse.value(
         "select error_count from {gate}"
@@ -95,7 +92,7 @@ def publish(
         return []
 
     folder = exports_folder(build)
-    links.define_current(warehouse, ["{typed_identities}", "{typed_events}"])
+    links.define_current(warehouse, ["{typed_identities}", "{typed_events}"], "{typed_events}")
     try:
         files = _write_files(state, run, folder, public)
     except Exception as error:  # Each engine has errors of its own.
@@ -124,31 +121,6 @@ def publish(
         {"relation": path.stem, "path": str(path), "row_count": pq.read_metadata(path).num_rows}
         for path in files
     ]
-
-
-def _mixed_builds(warehouse: Warehouse, run: Run, left_out: list[str]) -> str | None:
-    """A selector can leave out any step before this one, whose table is then that of an earlier run."""
-    built = warehouse.rows("select model from {steps} as steps where run_id = $opened_by", **run)
-    missing = sorted(set(left_out) - {row["model"] for row in built})
-    stamps = warehouse.rows(
-        """
-        select run_id from {gate} as gate
-        union select run_id from {new_scores} as scores
-        union select run_id from {unlogged_scores} as unlogged
-        union select built_by from {new_audiences} as audiences
-        """
-    )
-    if (
-        not missing
-        and run["opened_by"] == Build.of(warehouse).run_id
-        and stamps == [{"run_id": run["run_id"]}]
-    ):
-        return None
-    such_as = f", such as {', '.join(missing[:3])}" if missing else ""
-    return (
-        f"the selector left out steps of this run{such_as}, so its tables come from different builds. Nothing was "
-        "stored or published. Run `dbt build`, or select +landmark__scores."
-    )
 
 
 def _refuse(warehouse: Warehouse, reason: str) -> NoReturn:

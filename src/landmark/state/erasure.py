@@ -6,8 +6,10 @@ The SQL here names the hashes as `{erasures}`, and the table or file in hand as 
 import hashlib
 import re
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from html import unescape
 from pathlib import Path
+from uuid import uuid4
 
 import duckdb
 import pyarrow as pa
@@ -18,7 +20,7 @@ from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
 from landmark.files import replacing, write_text
 from landmark.state.places import Home, backup_in
-from landmark.state.tables import State
+from landmark.state.tables import HISTORY, State
 
 # A failed time travel names one customer, and its words are repeated in these columns and in the report.
 _MESSAGES = ("detail", "message", "status_reason")
@@ -31,11 +33,31 @@ def id_hash(person: str) -> str:
     return hashlib.sha256(person.encode()).hexdigest()
 
 
+def record(folder: Path, hashes: set[str], row_count: int) -> None:
+    """Add to a target's backup, from which every database learns of them."""
+    path, schema = backup_in(folder).file("erasures"), HISTORY["erasures"]
+    known = pq.read_table(path, partitioning=None).cast(schema).to_pylist() if path.exists() else []
+    stamp = {
+        "run_id": str(uuid4()),
+        "erased_at": datetime.now(UTC).replace(tzinfo=None),
+        "row_count": row_count,
+    }
+    new = [stamp | {"id_hash": each} for each in sorted(hashes - {row["id_hash"] for row in known})]
+    with replacing(path) as draft:
+        pq.write_table(pa.Table.from_pylist(known + new, schema), draft)
+
+
 def keep_erased(state: State, home: Home, has_new_rows: bool) -> None:
     """Take on the erasures of every target in the home, and apply them to whatever a restore brought in."""
     backups = [backup_in(folder) for folder in home.folders()]
     learned = sum(each.restore_table(state, "erasures") for each in backups if each.file("erasures").exists())
-    if (learned or has_new_rows) and state.warehouse.value("select count(*) from {erasures}"):
+    # A publication that found a new visitor may have been killed before it had removed them.
+    is_unfinished = state.warehouse.value(
+        "select count(*) from {erasures} as erased where run_id = (select max_by(run_id, run_started_at) from {runs} as runs)"
+    )
+    if (learned or has_new_rows or is_unfinished) and state.warehouse.value(
+        "select count(*) from {erasures}"
+    ):
         purge_tables(state.warehouse, state.tables.values())
 
 

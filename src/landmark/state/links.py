@@ -1,11 +1,19 @@
-"""Which visitor was ever whose, as hashes. A source often forgets a customer before `landmark erase` is run."""
+"""Which visitor was ever whose, as hashes. A source often forgets a customer before `landmark erase` is run.
+
+An id that events give as their customer is somebody in their own right, even if it is a visitor's id too, as
+happens where both are numbered from 1. No link leads to it. `landmark__erased_ids` keeps to the same rule.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from landmark.engines.warehouse import Warehouse
 
 
-def define_current(warehouse: Warehouse, relations: list[str]) -> None:
+def define_current(warehouse: Warehouse, relations: list[str], events: str) -> None:
     """Let SQL say `{current_links}` for the pairs of ids in the relations."""
     pairs = " union ".join(f"select visitor_id, customer_id from {each} as linked" for each in relations)
     warehouse.define(
@@ -15,20 +23,41 @@ def define_current(warehouse: Warehouse, relations: list[str]) -> None:
             select {warehouse.sha256("visitor_id")} as visitor_hash, {warehouse.sha256("customer_id")} as customer_hash
             from ({pairs}) as pairs
             where visitor_id != customer_id
+                and not exists (select 1 from {events} as events where events.customer_id = pairs.visitor_id)
             """
         ),
     )
 
 
-def visitors_of(warehouse: Warehouse, links: str, people: set[str]) -> set[str]:
-    """The hashes that a query's links lead to, and on from there, since an account may be merged into another."""
+def current(warehouse: Warehouse, identities: str, events: str) -> list[pa.Table]:
+    """The links in two tables of the last build, which may not have published."""
+    built = [table for table in (identities, events) if "visitor_id" in warehouse.columns(table)]
+    if not built or not warehouse.columns(events):
+        return []
+    define_current(warehouse, built, events)
+    return [warehouse.arrow("select * from {current_links}")]
+
+
+def logged(files: Iterable[Path]) -> list[pa.Table]:
+    return [pq.read_table(file, partitioning=None) for file in files if file.exists()]
+
+
+def customers(warehouse: Warehouse, events: str) -> set[str]:
+    """The hash of each customer of the events. One may have been logged as a visitor before they came."""
+    if not warehouse.columns(events):
+        return set()
+    warehouse.define("events", f"select distinct customer_id from {events} where customer_id is not null")
+    found = warehouse.arrow(f"select {warehouse.sha256('customer_id')} as id_hash from {{events}} as events")
+    return set(found["id_hash"].to_pylist())
+
+
+def visitors_of(people: set[str], links: list[pa.Table], others: Iterable[str]) -> set[str]:
+    """The hashes that the links lead to, and on from there, but for those of `others`."""
+    frames, barred = [each.to_pandas() for each in links], people.union(others)
     found: set[str] = set()
     newest = people
     while newest:
-        warehouse.define_rows("people", pa.table({"id_hash": list(newest)}))
-        linked = warehouse.rows(
-            f"select visitor_hash from ({links}) as links where customer_hash in (select id_hash from {{people}} as people)"
-        )
-        newest = {row["visitor_hash"] for row in linked} - found - people
+        linked = (frame["visitor_hash"][frame["customer_hash"].isin(newest)] for frame in frames)
+        newest = set().union(*linked) - found - barred
         found |= newest
     return found

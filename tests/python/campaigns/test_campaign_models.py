@@ -119,7 +119,8 @@ OTHER_STAND_INS = """
         1 as source_no, null::text as exclusion_reason
     from landmark__attributes;
     create or replace table landmark__typed_events as
-    select *, null::text as visitor_id, null::text as exclusion_reason from landmark__events;
+    select *, null::text as visitor_id, null::text as exclusion_reason, null::text as exclusion_rule
+    from landmark__events;
     create or replace table landmark__contacts (event_type text);
     create or replace table landmark__input_profile (event_day date, rule text);
     create or replace table landmark__links (visitor_id text, customer_id text, known_from timestamp, known_until timestamp);

@@ -143,4 +143,8 @@ def test_an_opt_out_that_vanishes_holds_until_a_newer_word(built, tmp_path):
     }
     later = Warehouse(home, **built.settings | shorter).build("landmark__opt_outs")
     refused = set(later.query("from landmark__opt_outs where campaign_id = 'careful'").addressee)
-    assert refused == {"cookie", "tablet", *(CUSTOMERS[number] for number in (4, 6, 8, 10, 11, 12))}
+    assert refused == {
+        "cookie",
+        "tablet",
+        *(CUSTOMERS[number] for number in {*REFUSED, *UNSUBSCRIBED} - {0, 7}),
+    }

@@ -35,7 +35,7 @@ def test_the_plan_is_plain_json():
 
 
 def test_null_stands_for_the_default():
-    nulls = {name: None for name in Settings.model_fields if name != "studies"}
+    nulls = {name: None for name in Settings.model_fields if name not in Settings.null_means}
     assert plan(**nulls) == plan()
 
 

@@ -170,6 +170,8 @@ def test_a_feature(written, words):
     top: 2.5 =>.top is '2.5'. It is a count: give a whole number.
     budget: 100 =>: budget and cost_per_contact go together. Give both or neither.
     frequency_cap: {days: 7} =>.frequency_cap needs both contacts and days
+    consent: null =>.consent is empty. Fill it in, or remove the key.
+    suppress: {attributes: null} =>.suppress.attributes is empty.
     consent: email =>.consent must map attributes to values
     suppress: {within_days: 7} =>.suppress has within_days. Name the event types in `events`.
 """)

@@ -84,7 +84,7 @@ def warehouse(tmp_path_factory):
     warehouse = Warehouse(tmp_path_factory.mktemp("weeks"), **SETTINGS, campaigns=CAMPAIGNS)
     with pytest.MonkeyPatch.context() as patch:
         # A publication would refuse a run that leaves out the SLOW models.
-        patch.setattr("landmark.publishing.publication._mixed_builds", lambda *_: None)
+        patch.setattr("landmark.publishing.publication.mixed_builds", lambda *_: None)
         patch.setenv("LANDMARK_HOME", str(warehouse.home))
         yield warehouse
 

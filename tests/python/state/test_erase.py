@@ -23,6 +23,8 @@ THEIRS = [GONE, VISITOR, DEVICE]
 def events():
     rows = orders().replace({"customer-009": OTHER})
     rows["visitor_id"] = rows.customer_id.map({GONE: DEVICE, SHARER: DEVICE, OTHER: "phone-d"})
+    # Where visitors and customers are numbered alike, one's id is the other's by chance.
+    rows.loc[rows.index[rows.customer_id == GONE][0], "visitor_id"] = "customer-010"
     anonymous = rows[:6].assign(customer_id=None, visitor_id=[VISITOR, LATER_VISITOR] * 3, event_time=START)
     return pd.concat([rows, anonymous])
 
@@ -119,7 +121,7 @@ def test_neither_the_source_nor_an_old_backup_brings_them_or_a_new_visitor_back(
     prod.build(now=monday(21))
     assert places_with(prod.home, THEIRS) == []
     assert not [place for place in places_with(prod.home, [LATER_VISITOR]) if "dev.duckdb" not in place]
-    assert SHARER in set(prod.query("from landmark__scores").customer_id)
+    assert {SHARER, "customer-010"} <= set(prod.query("from landmark__scores").customer_id)
 
 
 def test_a_file_with_more_than_ids_is_refused(shop):

@@ -35,8 +35,8 @@ class DuckDBWarehouse(Warehouse):
         reader = self._query(sql, values).to_arrow_reader(BATCH_ROWS)
         return pa.RecordBatchReader.from_batches(schema, function(iter(reader)))
 
-    def table(self, rows: Any, schema: pa.Schema) -> pa.Table:
-        return to_arrow(rows, schema)
+    def table(self, rows: Any, schema: pa.Schema) -> Any:
+        return rows if isinstance(rows, pa.RecordBatchReader) else to_arrow(rows, schema)
 
     def define_rows(self, name: str, rows: pa.Table) -> None:
         self._session.register(f"landmark_rows_{name}", rows)

@@ -32,6 +32,8 @@ class SparkWarehouse(Warehouse):
         return self._execute(sql, values).mapInArrow(function, from_arrow_schema(schema, True))
 
     def table(self, rows: Any, schema: pa.Schema) -> DataFrame:
+        if isinstance(rows, DataFrame):
+            return rows
         # Spark would drop the rows after an empty chunk, in silence.
         return self._session.createDataFrame(
             to_arrow(rows, schema).combine_chunks(), from_arrow_schema(schema, True)

@@ -1,0 +1,79 @@
+"""The checks that stop a build before its heavy work: on the inputs, and on the size of the spine."""
+
+import json
+from typing import Any
+
+import pyarrow as pa
+
+from landmark.build import Build, progress, warn
+from landmark.engines.warehouse import Warehouse
+from landmark.errors import Refusal
+from landmark.plan.names import check_names_in_data
+from landmark.plan.profile import summarize_inputs
+from landmark.plan.settings import Settings
+from landmark.plan.sources import InputPlan
+from landmark.plan.verdict import judge_inputs
+
+SPINE_SIZE = pa.schema({"row_count": pa.int64()})
+
+_SHARED_IDS = """
+    select min(episode_type) as one_type, max(episode_type) as other_type
+    from {episodes} as episodes
+    where exclusion_reason is null
+    group by customer_id, episode_id
+    having count(distinct episode_type) > 1
+    limit 1
+"""
+
+_SPINE_ROWS = """
+    with members as (
+        select task, count(distinct customer_id) as member_count
+        from {memberships} as memberships
+        where purpose = 'entry'
+        group by task
+        union all
+        select tasks.task, count(*)
+        from {episodes} as episodes
+        inner join {tasks} as tasks on episodes.episode_type = tasks.episode_type
+        group by tasks.task
+    )
+    select sum(member_count) from members inner join {calendar} as calendar on members.task = calendar.task
+"""
+
+
+def judge(warehouse: Warehouse) -> list[dict[str, Any]]:
+    """Stops the build on the first problem with the inputs, or else gives the rows of `landmark__input_summary`."""
+    settings, profile = Build.of(warehouse).settings, warehouse.arrow("select * from {profile}")
+    stored = json.loads(warehouse.value("select definition from {input_plan} as plans where part = 'inputs'"))
+    plans = [InputPlan.from_dict(each) for each in stored.values()]
+    verdict = judge_inputs(plans, profile, settings)
+    if verdict.problems:
+        raise Refusal(verdict.problems[0])
+    for line in verdict.left_out:
+        progress(line)
+    for line in verdict.warnings:
+        warn(line)
+    check_names(warehouse, settings, profile)
+    return summarize_inputs(plans, profile)
+
+
+def check_names(warehouse: Warehouse, settings: Settings, profile: pa.Table) -> None:
+    types = (
+        profile.select(["input", "row_type"])
+        .to_pandas()
+        .groupby("input")["row_type"]
+        .agg(lambda each: set(each.dropna()))
+    )
+    sharing = [(row["one_type"], row["other_type"]) for row in warehouse.rows(_SHARED_IDS)]
+    check_names_in_data(settings, types.get("attributes", ()), types.get("episodes", ()), *sharing)
+
+
+def check_spine_size(warehouse: Warehouse) -> list[dict[str, int]]:
+    """Stops before the spine is built if it would pass its limit."""
+    row_count, limit = int(warehouse.value(_SPINE_ROWS) or 0), Build.of(warehouse).settings.max_spine_rows
+    if row_count > limit:
+        raise Refusal(
+            f"customers times snapshots come to {row_count} spine rows, and the limit is {limit}. "
+            "Give the tasks a later `from` or a longer `every`, or raise landmark_max_spine_rows."
+        )
+    return [{"row_count": row_count}]
