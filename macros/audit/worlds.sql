@@ -74,11 +74,15 @@
             ) as candidates
             inner join {{ ref('landmark__clock') }} as clock on as_of <= now_at
             group by as_of
+        ),
+
+        marked as (
+            select *, row_number() over (order by kind, as_of desc) = 1 as is_newest from moments
         )
 
         select cast(as_of as string) as cutoff_at, kind = 1 as is_decision
-        from (select *, row_number() over (order by kind, as_of desc) = 1 as is_newest from moments) as marked
-        order by row_number() over (partition by kind order by is_newest desc, lot), kind
+        from (select *, row_number() over (partition by kind order by is_newest desc, lot) as turn from marked) as turns
+        order by turn, kind
         limit {{ count }}
     {% endset %}
     {{ return(run_query(sql).rows | list) }}

@@ -51,7 +51,8 @@
         {% do names.extend(scopes | list + (scopes.landmark or {}) | list) %}
     {% endfor %}
     {% set ours = [] %}
-    {% for name in names | unique if name is string and name.startswith('landmark_') and name not in context %}
+    {% for name in names | unique(case_sensitive=true) if name is string and name.lower().startswith('landmark_') and name not in context %}
+        {% do landmark.fail("the var '" ~ name ~ "' is unknown. Write it in lower case.") if name != name.lower() %}
         {% do ours.append(name) %}
     {% endfor %}
     {{ return(ours) }}

@@ -25,5 +25,10 @@
             'is_stored': node.config.materialized != 'ephemeral',
         }}) %}
     {% endfor %}
-    {{ return(steps) }}
+    {# `dbt retry` has no selection. It builds what the results of the command before it list as unfinished. #}
+    {% set folders = [invocation_args_dict.get('state'), invocation_args_dict.get('target_path') or 'target'] | select | map('string') | list %}
+    {{ return({
+        'models': steps, 'project_dir': invocation_args_dict.get('project_dir') or '.',
+        'retried': [] if model.unique_id in selected_resources else folders,
+    }) }}
 {% endmacro %}

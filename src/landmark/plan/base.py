@@ -169,6 +169,12 @@ def _count(value: Any, *, allow_zero: bool = False) -> int:
     return int(value)
 
 
+def _share(value: Any) -> int | float:
+    if check_number(value, allow_zero=True) > 1:
+        raise Problem(" is a share. Give a number up to 1, such as 0.05.")
+    return value
+
+
 def text(value: Any) -> str:
     """YAML reads the name 2024 as a number, so any single value may stand for its text."""
     if not isinstance(value, str | int | float):
@@ -241,6 +247,9 @@ ZeroOrMore = Annotated[
     int | float,
     BeforeValidator(lambda value: check_number(value, allow_zero=True)),
     WithJsonSchema({"type": "number", "minimum": 0}),
+]
+Share = Annotated[
+    int | float, BeforeValidator(_share), WithJsonSchema({"type": "number", "minimum": 0, "maximum": 1})
 ]
 Count = Annotated[int, BeforeValidator(_count), WithJsonSchema({"type": "integer", "exclusiveMinimum": 0})]
 CountOrZero = Annotated[

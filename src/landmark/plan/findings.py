@@ -130,7 +130,12 @@ def _readiness(task: Task, rows: pd.DataFrame, now_at: datetime) -> str:
         starts = events[events.row_type.isin(types)] if types else events
 
     last_day = rows.event_day[rows.input.isin(["events", "episodes"])].max()
-    days = 0 if starts.empty else (last_day - starts.event_day.min()).days
+    first_day = (
+        max(starts.event_day.min(), task.starts_at)
+        if task.starts_at and not starts.empty
+        else starts.event_day.min()
+    )
+    days = 0 if starts.empty else max((last_day - first_day).days, 0)
     wait = math.ceil(task.label_days)
     outcomes = events.row_count[events.row_type.isin(task.label.events)].sum()
     history = (

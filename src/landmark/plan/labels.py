@@ -41,6 +41,8 @@ class Indeterminate(Declaration):
 
 
 def _absent(value: Any) -> bool | list[str]:
+    if value in ("true", "false"):
+        raise Problem(" must be true or false without quotes, or an event type.")
     return value if isinstance(value, bool) else words(value)
 
 

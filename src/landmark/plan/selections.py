@@ -44,6 +44,8 @@ class Bounds(Declaration):
     def _has_an_end(self) -> Self:
         if self.min is None and self.max is None:
             raise Problem(" needs a number for min or max.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise Problem(" has a min above its max, so no value counts. Swap them.")
         return self
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from datetime import date
+from difflib import get_close_matches
 from importlib.resources import files
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -18,6 +19,7 @@ from landmark.plan.base import (
     Moment,
     Positive,
     Problem,
+    Share,
     Text,
     Texts,
     Unversioned,
@@ -97,7 +99,7 @@ class Settings(Declaration):
         unset="the run's start",
     )
     timezone: Zone = key("UTC", "The zone of times that carry none, such as `America/New_York`.")
-    max_excluded_share: ZeroOrMore = key(0.02, "The share of faulty rows that a source may have.")
+    max_excluded_share: Share = key(0.02, "The share of faulty rows that a source may have.")
     max_event_types: Count = key(200, "More distinct event types than this are refused.")
 
     tasks: Annotated[
@@ -186,7 +188,11 @@ class Settings(Declaration):
         for name, value in vars.items():
             if name not in cls.model_fields:
                 valid = ", ".join(PREFIX + each for each in sorted(cls.model_fields))
-                raise Refusal(f"the var '{PREFIX}{name}' is unknown. Valid vars: {valid}.")
+                near = "".join(
+                    f"Did you mean {PREFIX}{each}? "
+                    for each in get_close_matches(name, cls.model_fields, 1, 0.8)
+                )
+                raise Refusal(f"the var '{PREFIX}{name}' is unknown. {near}Valid vars: {valid}.")
             for day in _unquoted_dates(value):
                 raise Refusal(
                     f"{PREFIX}{name} holds a date without quotes. Put quotes around {day:%Y-%m-%d}."

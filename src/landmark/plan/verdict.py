@@ -98,14 +98,16 @@ def _judge_exclusions(verdict: Verdict, source: SourcePlan, rows: pd.DataFrame, 
             f"{source.place} cannot be used: it would lose {account}.",
             "" if examples.empty else f"For example: {examples.min()}.",
             _REMEDIES.get(worst.rule, _GENERAL_REMEDY),
-            "The rows are in landmark__excluded_rows.",
+            "A build lists the rows in landmark__excluded_rows.",
             ""
             if is_unusable
             else f"To go on without them, raise landmark_max_excluded_share, now {max_share}.",
         ]
         verdict.problems.append(" ".join(filter(None, sentences)))
     elif not excluded.empty:
-        verdict.left_out.append(f"{source.place}: left out {account}. See landmark__excluded_rows.")
+        verdict.left_out.append(
+            f"{source.place}: left out {account}. A build lists them in landmark__excluded_rows."
+        )
 
 
 def _judge_backfill(verdict: Verdict, source: SourcePlan, rows: pd.DataFrame) -> None:

@@ -1,16 +1,18 @@
 """Whether a run is whole. A selector can leave out any step, whose table is then that of an earlier build."""
 
+import json
 from collections.abc import Mapping
 from datetime import datetime
 from graphlib import TopologicalSorter
+from pathlib import Path
 from typing import Any
 
 from landmark.build import Build
 from landmark.engines.warehouse import Warehouse
 from landmark.state.runs import Run
 
-# What the macro `steps` gives, by each model's id.
-Steps = Mapping[str, Mapping[str, Any]]
+# What the macro `steps` gives.
+Steps = Mapping[str, Any]
 
 
 def mixed_builds(warehouse: Warehouse, run: Run, steps: Steps) -> str | None:
@@ -19,7 +21,7 @@ def mixed_builds(warehouse: Warehouse, run: Run, steps: Steps) -> str | None:
         "select model, max(built_at) as built_at from {steps} as steps where run_id = $opened_by group by model",
         **run,
     )
-    stale = stale_steps(steps, {row["model"]: row["built_at"] for row in built})
+    stale = stale_steps(_with_retried(steps), {row["model"]: row["built_at"] for row in built})
     # A command that was killed has noted no steps.
     stamps = warehouse.rows(
         """
@@ -38,7 +40,19 @@ def mixed_builds(warehouse: Warehouse, run: Run, steps: Steps) -> str | None:
     )
 
 
-def stale_steps(steps: Steps, built_at: Mapping[str, datetime]) -> list[str]:
+def _with_retried(steps: Steps) -> dict[str, Any]:
+    files = (Path(steps["project_dir"], folder, "run_results.json") for folder in steps["retried"])
+    results = [
+        result for file in files if file.exists() for result in json.loads(file.read_bytes())["results"]
+    ]
+    retried = {result["unique_id"] for result in results if result["status"] != "success"}
+    return {
+        key: step | {"is_selected": step["is_selected"] or key in retried}
+        for key, step in steps["models"].items()
+    }
+
+
+def stale_steps(steps: Mapping[str, Any], built_at: Mapping[str, datetime]) -> list[str]:
     """Those not built since the run opened, or built before a parent was, earliest in the graph first."""
     parents = {key: [each for each in step["parents"] if each in steps] for key, step in steps.items()}
     times: dict[str, datetime] = {}

@@ -132,6 +132,7 @@ def test_times_depend_on_the_setting_and_not_on_the_machine_or_the_profile(host)
     ("written", "expected"),
     [
         ("landmark_nwo: 1", "'landmark_nwo' is unknown"),
+        ("LANDMARK_NOW: 1", "Write it in lower case"),
         ("landmark_now: 2024-04-01", "Put quotes around 2024-04-01"),
     ],
 )

@@ -56,6 +56,8 @@ def cases(table):
     events: [a, {from: b, colums: {}}] => landmark_events (source 2) has the unknown key 'colums'.
     events: [a, {from: b, columns: {x: y}}] => landmark_events (source 2).columns has the unknown key 'x'.
     watermarks: {from: a, backfilled_until: x} => landmark_watermarks has the unknown key 'backfilled_until'.
+    max_excluded_share: 5 => landmark_max_excluded_share is a share.
+    timzone: UTC => the var 'landmark_timzone' is unknown. Did you mean landmark_timezone?
     expectations: {orders: []} => landmark_expectations has the unknown key 'orders'. Valid keys: events
     expectations: {events: {type: x}} => landmark_expectations.events must be a list. Start each entry with a dash.
     expectations: {events: [{column: value}]} => landmark_expectations.events needs a type, as in
@@ -131,6 +133,7 @@ def test_a_task(written, words):
     where: books =>.where must map columns to values
     where: {a-b: 1} =>.where names the column 'a-b'. Map it to a name of letters
     where: {event_time: 1} =>.where names 'event_time', which Landmark keeps for its time rules.
+    where: {value: {min: 500, max: 5}} =>.where.value has a min above its max
     where: {category: null} =>.where.category needs a value or a list of values.
     where: {value: {}} =>.where.value needs a number for min or max.
     where: {value: {min: ten}} =>.where.value.min is 'ten'. Give a number.

@@ -79,6 +79,20 @@ def test_a_partial_build_passes_and_its_leftovers_are_not_published(prod, projec
     assert (stored(prod), without_report(prod.files())) == (before, files)
 
 
+def test_one_retry_publishes_a_run_that_a_failed_test_held_back(prod, tmp_path, monkeypatch):
+    prod.project = hosted_shop.project(tmp_path / "held")
+    (prod.project / "tests").mkdir()
+    (prod.project / "tests/hold.sql").write_text(
+        "from {{ ref('landmark__new_scores') }} where {{ env_var('HOLD') }}"
+    )
+    for command, hold, code in [("build", "true", 1), ("retry", "false", 0)]:
+        monkeypatch.setenv("HOLD", hold)
+        process = prod.spawn(command)
+        log = process.communicate()[0]
+        assert process.returncode == code, log
+    assert_published(prod, 21, run_count=2)
+
+
 def test_a_run_in_stages_publishes_once_every_step_is_its_own(prod):
     """Else it would draw its audience by last night's opt-outs."""
     before = stored(prod)

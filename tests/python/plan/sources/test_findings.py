@@ -75,6 +75,7 @@ def test_the_check_says_what_was_read_and_found(printed):
         (label() | {"population": {"has": "complaint"}}, "short history: 29 days"),
         (label() | {"population": {"episode": "trial"}}, "short history: 29 days"),
         (label() | {"population": {"episode": "loan"}}, "too little history: 0 days"),
+        (label() | {"from": "2025-06-01"}, "too little history: 0 days"),
         (label() | {"test_from": "2024-02-01"}, "enough history: 30 days of history before test_from"),
     ],
 )
