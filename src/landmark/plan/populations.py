@@ -13,7 +13,7 @@ class Targeting(Declaration):
 
     has: Words = key([], "The customer has an event of one of these types.")
     within_days: Positive | None = key(
-        None, "That event, or any event if there is no `has`, is at most this many days old.", unset="ever"
+        None, "That event, or any without `has`, is at most this many days old.", unset="ever"
     )
     lacks: Words = key([], "The customer has no event of any of these types.")
     lacks_within_days: Positive | None = key(None, "Only events this recent count for `lacks`.", unset="ever")

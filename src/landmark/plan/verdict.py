@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 import pyarrow as pa
 
+from landmark.plan.features import EventFeature
 from landmark.plan.names import named_event_types
 from landmark.plan.profile import read_profile, rows_of, usable
 from landmark.plan.settings import Settings
@@ -71,7 +72,22 @@ def judge_inputs(plans: Sequence[InputPlan], profile: pd.DataFrame | pa.Table, s
         verdict.problems += _event_type_problems(
             profile, settings.max_event_types, named_event_types(settings)
         )
+        verdict.warnings += _unsupplied_columns(plans, settings)
     return verdict
+
+
+def _unsupplied_columns(plans: Sequence[InputPlan], settings: Settings) -> list[str]:
+    """A standard column that no source has is empty, which leaves a feature of it with nothing to say."""
+    supplied = {name for plan in plans if plan.input == "events" for name in plan.kinds} | {"event_type"}
+    return [
+        f"landmark_features.{name} reads the column {column}, which no source of events has, so it is always empty. "
+        "Map the column under `columns`, or name another."
+        for name, feature in settings.features.items()
+        if isinstance(feature, EventFeature)
+        for column in sorted(
+            {*feature.where, *[feature.column] * ("column" in feature.model_fields_set)} - supplied
+        )
+    ]
 
 
 def _judge_exclusions(verdict: Verdict, source: SourcePlan, rows: pd.DataFrame, max_share: float) -> None:

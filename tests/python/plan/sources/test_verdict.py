@@ -126,6 +126,13 @@ def test_event_types_must_be_few_and_hold_those_that_are_named(events):
     assert "has 2 event types, and the limit is 1" in judge(events, *rows, max_event_types=1).problems[0]
 
 
+def test_a_feature_of_a_column_that_no_source_has_is_named(events):
+    lowest = {"event": "purchase", "agg": "min", "column": "quantity"}
+    (warning,) = judge(events, counted(5), features={"x": lowest}).warnings
+    assert warning.startswith("landmark_features.x reads the column quantity")
+    assert not judge(events, counted(5), features={"x": {"event": "purchase", "agg": "count"}}).warnings
+
+
 def test_the_summary_counts_what_had_arrived(events):
     later = DAY + timedelta(9)
     rows = [counted(5), counted(2, "missing", day=later), counted(7, day=later, is_arrived=False)]
