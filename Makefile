@@ -2,7 +2,7 @@ BIN := .venv/bin
 UV := .bootstrap/bin/uv
 SYNC := UV_PROJECT_ENVIRONMENT=.venv $(UV) sync --locked --inexact --compile-bytecode
 
-.PHONY: build setup test lint dbt-utils build-spark test-spark java
+.PHONY: build setup test test-nights lint dbt-utils build-spark test-spark java
 
 build: setup
 	$(BIN)/dbt build
@@ -10,7 +10,10 @@ build: setup
 setup: .venv/.synced
 
 test: setup
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile -m "not nights"
+
+test-nights: setup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile -m nights
 
 # sqlfluff reads models as they compile for the demo, so it needs a build. With the whole feature library,
 # landmark__features is too long for it, so a second pass reads that model with the declared features alone.

@@ -19,11 +19,22 @@ from dbt.cli.main import dbtRunner
 from dbt.contracts.graph.manifest import Manifest
 
 from landmark import cli
+from landmark.commands.project import Project
 
 ROOT = Path(__file__).parents[2]
 
 # Parsing takes longer than a small build, so builds whose DAG is the same share one manifest.
 _manifests = {}
+_relations = {}
+_read_models = Project.models.func
+
+
+def _models(project):
+    """Likewise for the commands. No var moves a model."""
+    place = tuple(word for word in project.words if not word.startswith("--vars"))
+    if place not in _relations:
+        _relations[place] = _read_models(project)
+    return _relations[place]
 
 
 @dataclass
@@ -101,6 +112,7 @@ class Warehouse:
         """Run a command of `landmark` in this process."""
         with (
             patch.dict(os.environ, LANDMARK_HOME=str(self.home)),
+            patch.object(Project, "models", property(_models)),
             redirect_stdout(StringIO()) as printed,
             redirect_stderr(printed),
             pytest.raises(SystemExit) as ended,

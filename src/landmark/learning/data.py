@@ -103,7 +103,7 @@ class History:
             days_to_first(known[~is_unclear]), days_to_first(known[is_unclear]), watched
         )
         sample = self.keys.assign(label=label, is_observed=is_observed)
-        return sample[(watched > 0) & (is_observed | (label > 0))]
+        return sample[watched > 0]
 
     def _attach(self, frame: pd.DataFrame, types: dict[str, str]) -> pd.DataFrame:
         """Join columns that are keyed like the rows to the rows, and drop the bulky ids."""

@@ -55,5 +55,5 @@ def project_schema() -> Schema:
         "title": "Landmark's vars in dbt_project.yml",
         "type": "object",
         "properties": {"vars": {"$ref": "#/$defs/Vars"}},
-        "$defs": {"Vars": own_vars} | settings["$defs"],
+        "$defs": {"Vars": own_vars} | dict(sorted(settings["$defs"].items())),
     }

@@ -7,8 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import soak
 from harness import ROOT, Warehouse
+
+pytestmark = pytest.mark.nights
 
 
 def test_the_commands_of_the_demo_s_page_run_as_written(demo, tmp_path, monkeypatch):

@@ -90,7 +90,7 @@ def test_many_bad_rows_stop_the_build_and_can_be_looked_at(warehouse):
     ).empty
 
     outcome = warehouse.dbt(
-        "run", "--select", "landmark__input_summary", events=events, max_excluded_share=0.1
+        "run", "--select", "+landmark__input_summary", events=events, max_excluded_share=0.1
     )
     assert outcome.success, outcome.log
 

@@ -21,6 +21,8 @@ from landmark.loading.inputs import Inputs
 from landmark.loading.samples import load_sample
 from landmark.plan.tasks import Task
 
+pytestmark = pytest.mark.nights
+
 WEEKS = range(20, 30)
 STALLED_WEEKS, CAUGHT_UP, KILLED, FULL_REFRESH, DRIFTED = (23, 24), 26, 25, 22, 29
 CAMPAIGNS = {"offer": {"task": "buys", "rank_by": "random", "top": 200, "holdout": 0.5}}

@@ -356,7 +356,8 @@ def test_the_labels_are_censored_as_training_censors_them(shop):
         outcomes=shop.query("from landmark__outcomes where task = 'churn'"),
         watermarks=shop.query("from landmark__task_watermarks where task = 'churn'"),
     )
-    followed = History(data).followed(data.now)
+    # A row that was censored before its window began has no duration in the table.
+    followed = History(data).followed(data.now).query("label > 0")
     assert set(labels.event_observed) == {True, False}
     assert list(followed.is_observed) == list(labels.event_observed)
     assert list(followed.label) == pytest.approx(list(labels.duration))

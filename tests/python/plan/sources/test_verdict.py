@@ -47,7 +47,7 @@ def test_many_faults_stop_the_build_with_an_example_and_a_remedy(events):
     ).problems == [
         "landmark_events 'orders' cannot be used: it would lose 1,211 of 1,312 rows (1,200 no customer_id; "
         "11 value is not a finite number). For example: value=free. Correct the values, or set `decimal_separator` "
-        "beside `from`. The rows are in landmark__excluded_rows. To go on without them, raise "
+        "beside `from`. A build lists the rows in landmark__excluded_rows. To go on without them, raise "
         "landmark_max_excluded_share, now 0."
     ]
 
@@ -60,7 +60,9 @@ def test_few_faults_and_ordinary_reasons_are_only_counted(events, usable, left_o
     count = left_out["row_count"]
     account = f"{count} of {count + usable} rows ({count} {left_out['reason']})"
     assert judge(events, counted(usable), left_out) == Verdict(
-        left_out=[f"landmark_events 'orders': left out {account}. See landmark__excluded_rows."]
+        left_out=[
+            f"landmark_events 'orders': left out {account}. A build lists them in landmark__excluded_rows."
+        ]
     )
 
 
