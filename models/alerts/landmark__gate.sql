@@ -2,7 +2,8 @@ with scores as (
     select
         new_scores.task,
         count(*) > 1 or bool_or(
-            new_scores.score is null or isnan(new_scores.score) or (tasks.kind = 'binary' and new_scores.score not between 0 and 1)
+            new_scores.score is null or isnan(new_scores.score)
+            or (tasks.kind = 'binary' and new_scores.score not between 0 and 1)
         ) as is_unsound
     from {{ ref('landmark__new_scores') }} as new_scores
     inner join {{ ref('landmark__tasks') }} as tasks on new_scores.task = tasks.task

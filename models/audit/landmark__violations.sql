@@ -2,7 +2,8 @@
 {% set tasks = landmark.plan().tasks %}
 {% set returns = tasks | selectattr('label.match', 'eq', 'line') | list %}
 {% set trusted = tasks | map(attribute='trusted_inputs') | sum(start=[]) %}
-{% set fields = landmark.feature_plan().episode_features | selectattr('column', 'defined') | rejectattr('name', 'in', trusted) | list %}
+{% set fields = landmark.feature_plan().episode_features
+    | selectattr('column', 'defined') | rejectattr('name', 'in', trusted) | list %}
 
 with bad_keys as (
     {%- for name, columns in [

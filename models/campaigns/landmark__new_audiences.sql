@@ -1,4 +1,5 @@
-{% set columns = 'campaign_id, task, customer_id, episode_id, as_of, arm, score, uplift, ranked_by, model_id, round_at, assigned_at' %}
+{% set columns =
+    'campaign_id, task, customer_id, episode_id, as_of, arm, score, uplift, ranked_by, model_id, round_at, assigned_at' %}
 
 with this_run as (
     select * from {{ ref('landmark__this_run') }}

@@ -1,5 +1,6 @@
 {% set plan = landmark.plan() %}
-{% set versioned = landmark.input_plan().inputs.get('attributes', {}).get('sources', []) | selectattr('contract.is_wide') | map(attribute='number') %}
+{% set versioned = landmark.input_plan().inputs.get('attributes', {}).get('sources', [])
+    | selectattr('contract.is_wide') | map(attribute='number') %}
 {% set yes, no = landmark.literals(plan.yes_words), landmark.literals(plan.no_words) %}
 
 with clock as (

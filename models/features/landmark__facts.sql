@@ -6,7 +6,9 @@
 {% set event_us = landmark.micros('events.event_time') %}
 
 with declared as (
-    {{ landmark.inline_rows({'stream_no': 'int', 'unit': 'string', 'event_type': 'string', 'reach_us': 'bigint'}, plan.stream_types) }}
+    {{ landmark.inline_rows(
+        {'stream_no': 'int', 'unit': 'string', 'event_type': 'string', 'reach_us': 'bigint'}, plan.stream_types
+    ) }}
 ),
 
 first_snapshot as (

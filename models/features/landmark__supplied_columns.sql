@@ -8,4 +8,6 @@
     {% endfor %}
 {% endfor %}
 
-{{ landmark.inline_rows({'model': 'string', 'checksum': 'string', 'column_no': 'int', 'name': 'string', 'dtype': 'string'}, rows) }}
+{{ landmark.inline_rows(
+    {'model': 'string', 'checksum': 'string', 'column_no': 'int', 'name': 'string', 'dtype': 'string'}, rows
+) }}

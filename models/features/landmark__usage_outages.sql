@@ -2,7 +2,9 @@
 
 -- A day is judged on what had arrived by its start, so a later build finds the same outages.
 with windows as (
-    {{ landmark.inline_rows({'feature': 'string', 'feed': 'string', 'window_days': 'int'}, landmark.feature_plan().outage_windows) }}
+    {{ landmark.inline_rows(
+        {'feature': 'string', 'feed': 'string', 'window_days': 'int'}, landmark.feature_plan().outage_windows
+    ) }}
 ),
 
 snapshot_days as (

@@ -3,7 +3,8 @@ with events as (
 ),
 
 selected as (
-    {%- for selection in landmark.plan().outcome_selections or [{'task': '', 'events': [], 'where': [], 'is_indeterminate': false, 'by_line': false}] %}
+    {%- for selection in landmark.plan().outcome_selections
+        or [{'task': '', 'events': [], 'where': [], 'is_indeterminate': false, 'by_line': false}] %}
     select
         {{ landmark.literal(selection.task) }} as task,
         {{ landmark.literal(selection.is_indeterminate) }} as is_indeterminate,

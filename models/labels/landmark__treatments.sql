@@ -11,7 +11,8 @@ select
     bool_or(not actions.is_holdout) as is_treated,
     bool_or(
         not actions.is_holdout
-        and {{ landmark.days_between('spine.as_of', 'actions.event_time') }} <= {{ landmark.days_between('spine.as_of', 'windows.label_end') }} / 10
+        and {{ landmark.days_between('spine.as_of', 'actions.event_time') }}
+        <= {{ landmark.days_between('spine.as_of', 'windows.label_end') }} / 10
     ) as is_treated_early,
     bool_or(actions.is_holdout) as is_held_out
 from {{ ref('landmark__spine') }} as spine
