@@ -23,7 +23,9 @@ lint: setup
 	$(BIN)/mypy
 	test -f warehouse/landmark.duckdb || $(BIN)/dbt build
 	$(BIN)/sqlfluff lint models tests
-	$(BIN)/sqlfluff lint --config .ci/few-features.cfg models/features/landmark__features.sql
+	LANDMARK_HOME=target/lint $(BIN)/dbt --quiet build --select +landmark__feature_plan +landmark__usage_outages \
+		--exclude test_type:unit --vars '{landmark_default_features: false}'
+	LANDMARK_HOME=target/lint $(BIN)/sqlfluff lint models/features/landmark__features.sql
 
 # Installs dbt-utils and builds with its tests. DBT_UTILS takes any entry of a packages.yml, such as a git mirror.
 DBT_UTILS ?= {package: dbt-labs/dbt_utils, version: [">=1.3.0", "<2.0.0"]}
