@@ -15,21 +15,6 @@ def counts(warehouse, tables):
     return {table: warehouse.query(f"select count(*) as n from {table}").n[0] for table in tables}
 
 
-def test_a_failed_build_leaves_tables_and_exports_whole(spark):
-    tables = [*STATE, "landmark__stored_events", "landmark__models", "landmark__score_history"]
-    exports = {path: path.read_bytes() for path in spark.home.glob("exports/**/*.parquet")}
-    before = counts(spark, tables)
-
-    # The fault comes while rows are being written, when dbt-spark would have dropped the table already.
-    events = {"from": spark.settings["events"], "where": "raise_error('planted') is null"}
-    outcome = spark.dbt("build", "--full-refresh", "--select", "landmark__stored_events+", events=events)
-
-    assert outcome.statuses["landmark__stored_events"] == "error"
-    assert "planted" in outcome.log
-    assert counts(spark, tables) == before
-    assert {path: path.read_bytes() for path in exports} == exports
-
-
 def test_a_full_refresh_adds_to_the_history(spark):
     before = counts(spark, STATE)
     outcome = spark.dbt("run", "--full-refresh", "--select", "landmark__this_run+")
@@ -37,6 +22,21 @@ def test_a_full_refresh_adds_to_the_history(spark):
     assert outcome.success, outcome.log
     assert counts(spark, STATE) == before | {"landmark__runs": before["landmark__runs"] + 1}
     assert not spark.query("select is_retrained from landmark__task_status").is_retrained.any()
+
+
+def test_a_failed_build_leaves_tables_and_exports_whole(spark):
+    tables = [*STATE, "landmark__stored_events", "landmark__models", "landmark__score_history"]
+    exports = {path: path.read_bytes() for path in spark.home.glob("exports/**/*.parquet")}
+    before = counts(spark, tables)
+
+    # The fault comes while rows are being written, when dbt-spark would have dropped the table already.
+    events = {"from": spark.settings["events"], "where": "raise_error('planted') is null"}
+    outcome = spark.dbt("build", "--full-refresh", "--select", "+landmark__stored_events", events=events)
+
+    assert outcome.statuses["landmark__stored_events"] == "error"
+    assert "planted" in outcome.log
+    assert counts(spark, tables) == before
+    assert {path: path.read_bytes() for path in exports} == exports
 
 
 def test_lost_tables_restore_themselves_and_their_models_serve(spark):
@@ -75,7 +75,7 @@ def test_an_erased_customer_is_in_no_table_or_file(spark):
     assert erased.success, erased.log
     assert counts(spark, ["landmark__score_log"]) == {"landmark__score_log": others}
 
-    assert spark.dbt("run", "--select", "landmark__erased_ids", "landmark__stored_events").success
+    assert spark.dbt("run", "--select", "+landmark__stored_events").success
     for table in ("stored_events", "spine", "scores", "registry"):
         assert spark.query(f"select 1 from landmark__{table} where customer_id in ('c0', 'v0', 'v2')").empty
     assert "c0" not in set(
