@@ -1,12 +1,3 @@
-{# The inputs that time travel swaps. Every model between them and an audited one is rebuilt, unless it is exempt. #}
-{% macro travelling_inputs() %}
-    {{ return([
-        'landmark__clock', 'landmark__input_events', 'landmark__input_attributes', 'landmark__input_episodes',
-        'landmark__input_identities', 'landmark__contacts', 'landmark__calendar', 'landmark__task_watermarks', 'landmark__silences',
-    ]) }}
-{% endmacro %}
-
-
 {# What is read from the real build, and why. A table with `readers` knows the future, so no other model may read it. #}
 {% macro exempt_models() %}
     {{ return({

@@ -1,3 +1,12 @@
+{# The inputs that time travel swaps. Every model between them and an audited one is rebuilt, unless it is exempt. #}
+{% macro travelling_inputs() %}
+    {{ return(landmark.feed_inputs() + [
+        'landmark__clock', 'landmark__input_events', 'landmark__input_attributes', 'landmark__input_episodes',
+        'landmark__input_identities', 'landmark__contacts', 'landmark__calendar',
+    ]) }}
+{% endmacro %}
+
+
 {# Up to `size` customers, spread over the tasks and different every day, with all that bears on them. #}
 {% macro create_sample(size) %}
     {% set customers, visitors = landmark.scratch('customers'), landmark.scratch('visitors') %}
@@ -199,27 +208,11 @@
         {%- endif %}
     {% endset %}
 
-    {# In the altered world every label matures just after the cut-off. #}
-    {% set watermarks %}
-        select task, recorded_at, complete_through from {{ ref('landmark__task_watermarks') }} where recorded_at <= {{ at }}
-        {%- if is_altered %}
-        union all
-        select task, {{ just_after }}, {{ landmark.end_of_time() }} from {{ ref('landmark__tasks') }}
-        {%- endif %}
-    {% endset %}
-
-    {% set silences %}
-        select
-            feed, silent_from, silent_until, known_from,
-            case when closed_at <= {{ at }} then closed_at else {{ just_after if is_altered else landmark.end_of_time() }} end as closed_at
-        from {{ ref('landmark__silences') }} {% if not is_altered %} where known_from <= {{ at }} {% endif %}
-    {% endset %}
-
-    {{ return({
-        'landmark__clock': clock, 'landmark__calendar': calendar, 'landmark__task_watermarks': watermarks,
-        'landmark__silences': silences, 'landmark__input_events': events, 'landmark__input_attributes': attributes,
-        'landmark__input_episodes': episodes, 'landmark__input_identities': identities, 'landmark__contacts': contacts,
-    }) }}
+    {{ return(dict(
+        landmark.feed_world(is_altered, at, just_after),
+        landmark__clock=clock, landmark__calendar=calendar, landmark__input_events=events, landmark__input_attributes=attributes,
+        landmark__input_episodes=episodes, landmark__input_identities=identities, landmark__contacts=contacts
+    )) }}
 {% endmacro %}
 
 

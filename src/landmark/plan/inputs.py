@@ -160,7 +160,9 @@ class Csv(Declaration):
     quote: str = key('"', 'The character around a cell that holds the delimiter, or `""` for none.')
     escape: str | None = key(None, "The character before a quote inside a quoted cell.", unset="as `quote`")
     skip: CountOrZero | None = key(None, "How many lines stand above the header.", unset="found")
-    encoding: str = key("utf-8", "The file's encoding, such as `latin-1` or `utf-16`.")
+    encoding: str | None = key(
+        None, "The file's encoding, such as `windows-1252` or `utf-16`.", unset="found"
+    )
     names: Texts = key([], "The names of the columns, for a file with no header.")
 
 
@@ -230,6 +232,7 @@ class Source(Declaration):
         None, "The mark before the decimals of a number.", unset="found, if there is one reading"
     )
     csv: Csv = key(Csv(), "The layout of a text file.", unset="found")
+    sheet: Text | None = key(None, "The sheet of an .xlsx file.", unset="the one that has the columns")
 
     _number: int = PrivateAttr(1)
     _is_alone: bool = PrivateAttr(True)

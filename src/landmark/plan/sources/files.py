@@ -1,16 +1,17 @@
 """Turns a source's path into SQL that reads its files as one table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from landmark.engines.files import Files, Reader, TextFile
 from landmark.errors import Refusal
-from landmark.plan.inputs import Source
+from landmark.plan.inputs import Contract, Source
+from landmark.plan.sources.columns import name_key
 from landmark.plan.sources.header import find_layout
 
 TEXT_EXTENSIONS = ("csv", "tsv", "txt", "gz")
 
 
-def open_files(engine: Files, source: Source, known_keys: Collection[str]) -> tuple[Reader, str | None]:
+def open_files(engine: Files, source: Source, contract: Contract) -> tuple[Reader, str | None]:
     """The reader and, for text files, their delimiter. Each text file has a layout of its own."""
     extension = source.origin.rsplit(".", 1)[-1].lower()
     if extension not in ("parquet", *TEXT_EXTENSIONS):
@@ -27,9 +28,12 @@ def open_files(engine: Files, source: Source, known_keys: Collection[str]) -> tu
     if extension == "parquet":
         return engine.read_parquet(source.origin), None
 
+    declared = [origin for origin in source.columns.values() if isinstance(origin, str)]
+    names = [*contract.columns, *declared, *source.numbers, *(source.listed_fields or [])]
+    known_keys = set(map(name_key, names)) - {""}
     tables, delimiter = [], ","
     for path in paths:
-        file = TextFile(path, source.csv.encoding, f"{source.var} '{path}'")
+        file = TextFile(path, source.csv.encoding or "utf-8", f"{source.var} '{path}'")
         layout = find_layout(engine, file, source.csv, known_keys)
         tables.append((engine.read_csv(file, layout), layout.names))
         # One file with another delimiter is enough to put decimal commas in question.

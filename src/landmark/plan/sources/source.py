@@ -6,7 +6,7 @@ from datetime import datetime
 from landmark.engines.files import Files, QueryError, Reader
 from landmark.errors import Refusal
 from landmark.plan.inputs import Contract, Source
-from landmark.plan.sources.columns import Column, describe_columns, name_key
+from landmark.plan.sources.columns import Column, describe_columns
 from landmark.plan.sources.expressions import describe_expressions, visible_columns
 from landmark.plan.sources.files import open_files
 from landmark.plan.sources.mapping import choose_contract, map_columns, map_fields, map_numbers
@@ -65,9 +65,7 @@ def _open(
     engine: Files, source: Source, contract: Contract, relation: str | None
 ) -> tuple[Reader, str | None]:
     if source.is_file:
-        declared = [origin for origin in source.columns.values() if isinstance(origin, str)]
-        names = [*contract.columns, *declared, *source.numbers, *(source.listed_fields or [])]
-        return open_files(engine, source, set(map(name_key, names)) - {""})
+        return open_files(engine, source, contract)
     if relation is None:
         raise Refusal(f"{source.place} is an ephemeral model, whose columns cannot be read. Make it a view.")
     return Reader(relation), None
