@@ -6,7 +6,7 @@
 
 {% macro add_months(timestamp, count) %}{{ return(adapter.dispatch('add_months', 'landmark')(timestamp, count)) }}{% endmacro %}
 
-{# A wall-clock time in `timezone`, in UTC. The session's own zone plays no part. #}
+{# A wall-clock time in `timezone`, in UTC, and the later instant if it came twice. The session's own zone plays no part. #}
 {% macro to_utc(timestamp, timezone) %}
     {{ return(timestamp if timezone == 'UTC' else adapter.dispatch('to_utc', 'landmark')(timestamp, timezone)) }}
 {% endmacro %}

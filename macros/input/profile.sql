@@ -7,6 +7,7 @@
 with counted as (
     {%- for input, planned in plan.inputs.items() %}
     {%- set contract = planned.contract %}
+    {%- set arrived = landmark.from_micros(landmark.micros(contract.arrival) ~ ' - cast(is_known_at_day_end as int)') %}
     select
         '{{ input }}' as input,
         source_no,
@@ -14,18 +15,15 @@ with counted as (
         exclusion_reason,
         exclusion_rule,
         cast({{ contract.time }} as date) as event_day,
-        cast({{ contract.arrival }} as date) as arrival_day,
-        coalesce({{ contract.arrival }} <= {{ horizon }} or exclusion_rule = 'future', {{ contract.arrival }} is null) as is_arrived,
+        cast({{ arrived }} as date) as arrival_day,
+        coalesce({{ contract.arrival }} <= {{ horizon }}, true) or coalesce(exclusion_rule in ('future', 'impossible_time'), false) as is_arrived,
         count(*) as row_count,
         count(*) filter (where is_availability_assumed) as assumed_count,
-        {%- if input == 'episodes' %}
+        -- An end that is due is no arrival. One that was reported is.
         max(greatest(
-            available_at,
-            case when ended_at is not null and greatest(ended_at, end_available_at) <= {{ horizon }} then greatest(ended_at, end_available_at) end
+            {{ arrived }},
+            {{ 'case when end_available_at <= ' ~ horizon ~ ' then end_available_at end' if input == 'episodes' else 'null' }}
         )) as newest_arrival_at,
-        {%- else %}
-        max({{ contract.arrival }}) as newest_arrival_at,
-        {%- endif %}
         min(source_row) as example_row
     from {{ relations[input] }}
     group by 2, 3, 4, 5, 6, 7, 8

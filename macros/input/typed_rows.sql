@@ -27,12 +27,14 @@ select * from ({{ landmark.unpivot_versions(source, rows) if source.contract.is_
     {%- set contract, checked = source.contract, source.checked %}
     {%- set rules = landmark.exclusion_rules(source, plan) %}
     {%- set erases_visitors = erased and 'visitor_id' in contract.columns %}
+    {%- set people = ['customer_id', 'visitor_id'] | select('in', contract.columns) | list %}
+    {%- set time, arrival = contract.time, contract.arrival %}
     -- Each column as it was read, under '#name'. The source's own SQL also sees it under its name and in snake case.
     with named as (
         select
             {%- for column in source.visible %}
             {%- set written = dict(column, sql='source_table.' ~ column.sql) %}
-            {{ landmark.read_column(written, dict(source, timezone='UTC')) if column.kind else written.sql }} as {{ landmark.quote_name(column.alias) }},
+            {{ landmark.read_column(written, source) if column.kind else written.sql }} as {{ landmark.quote_name(column.alias) }},
             {%- endfor %}
             {%- for column in source.found %}
             source_table.{{ column.sql }} as {{ landmark.quote_name('#' ~ column.name) }}{{ ',' if not loop.last }}
@@ -48,44 +50,93 @@ select * from ({{ landmark.unpivot_versions(source, rows) if source.contract.is_
             {%- for field in source.output_fields.values() %}
             {{ landmark.quote_name('#' ~ field.name) if field.name else 'null' }} as raw_field_{{ loop.index }},
             {%- endfor %}
-            ({{ source.where or 'true' }}) as is_wanted
+            {%- for rival in source.stamp_rivals or [] %}
+            {{ landmark.quote_name('#' ~ rival) }} as raw_rival_{{ loop.index }},
+            {%- endfor %}
+            cast(({{ source.where or 'true' }}) as boolean) as is_wanted
         from named
     ),
 
     typed as (
         select
             *
-            {%- for name, column in checked.items() %},
-            {{ landmark.read_column(dict(column, sql='raw_' ~ name), source) }} as {{ adapter.quote(name) }}
-            {%- endfor %}
-            {%- for name, kind in contract.columns.items() if name not in checked %},
-            cast(null as {{ source.sql_types[kind] }}) as {{ adapter.quote(name) }}
+            {%- for name in checked | list + contract.columns | reject('in', checked) | list %}
+            {%- set kind = contract.columns.get(name) %},
+            {{ landmark.read_column(dict(checked[name], sql='raw_' ~ name), source) if name in checked
+                else 'cast(null as ' ~ source.sql_types[kind] ~ ')' }}
+                as {{ adapter.quote('written_' ~ name if kind == 'time' or name in people else name) }}
             {%- endfor %}
         from mapped
+    ),
+
+    spanned as (
+        select
+            *
+            {%- for name, kind in contract.columns.items() if kind == 'time' %},
+            {{ landmark.time_span(name, checked.get(name, {'family': 'instant'}), source) }}
+            {%- endfor %}
+            {%- for name in people %},
+            {{ landmark.addressee('written_' ~ name) }} as {{ name }}
+            {%- endfor %}
+        from typed
+    ),
+
+    -- What happened on a date belongs to the snapshot that opens that day, and has arrived by the day's end.
+    placed as (
+        select
+            *
+            {%- for name, kind in contract.columns.items() if kind == 'time' %},
+            {% if name in ['event_time', 'started_at'] -%}
+            case when is_date_{{ name }} then written_{{ name }} else first_{{ name }} end
+            {%- elif name == 'ended_at' -%}
+            {#- Exports write "no end" as the first or the last day that they can. -#}
+            case
+                when written_ended_at not between timestamp '1970-01-02' and timestamp '2200-01-01' then null
+                when is_date_ended_at then written_ended_at
+                else first_ended_at
+            end
+            {%- else -%}
+            {{ 'last_' if name.endswith('available_at') or name == 'linked_at' else 'first_' }}{{ name }}
+            {%- endif %} as {{ name }}
+            {%- endfor %}
+        from spanned
     ),
 
     stamped as (
         select
             *,
-            {%- set stamp = contract.arrival %}
+            {%- set is_stamped = arrival ~ ' is not null' %}
             {%- if source.backfilled_until %}
             {#- A correction keeps its own arrival, or it could lose to the version that it corrects. #}
-            {%- set is_correction = 'false' if 'event_id' not in checked else
-                'event_id is not null and available_at > min(coalesce(available_at, event_time)) over (partition by event_id)' %}
-            {%- set stamp = "case when {0} > timestamp '{1}' or ({2}) then {0} end".format(stamp, source.backfilled_until, is_correction) %}
+            {%- set is_correction = 'false' if not source.version_key else
+                '{} is not null and available_at > min(coalesce(available_at, {})) over (partition by {})'.format(
+                    source.version_key[-1], time, source.version_key | join(', ')
+                ) %}
+            {%- set is_stamped = "coalesce(first_{} > timestamp '{}' or ({}), false)".format(arrival, source.backfilled_until, is_correction) %}
             {%- endif %}
-            ({{ stamp }}) is null as is_availability_assumed,
-            {#- An attribute may be announced before it applies; an episode or a link counts from its start at the earliest. #}
-            {{ 'greatest' if source.input in ['episodes', 'identities'] else 'coalesce' }}({{ stamp }}, {{ contract.time }}) as arrived_at
-        from typed
-        {#- A filter that could not be judged because of an unreadable value must not hide that row. #}
-        where coalesce(
-            is_wanted,
-            false
-            {%- for name, column in checked.items() if source.where and column.family == 'text' and column.kind in ['time', 'number', 'double'] %}
-            or ({{ adapter.quote(name) }} is null and {{ landmark.present_text(dict(column, sql='raw_' ~ name), source) }} is not null)
-            {%- endfor %}
-        )
+            not ({{ is_stamped }}) as is_availability_assumed,
+            case when {{ is_stamped }} then is_date_{{ arrival }} else is_date_{{ time }} end as is_known_at_day_end,
+            {#- Only an attribute may be announced before it applies. #}
+            greatest(
+                case when {{ is_stamped }} then {{ arrival }} else last_{{ time }} end,
+                {{ 'null' if source.input in ['attributes', 'watermarks'] else time }}
+            ) as arrived_at
+        from placed
+    ),
+
+    filtered as (
+        select
+            *,
+            {%- if source.where and source.version_key %}
+            {%- set key = source.version_key | join(', ') %}
+            {{ source.version_key[-1] }} is not null and not is_wanted
+            and arrived_at > min(case when is_wanted then arrived_at end) over (partition by {{ key }}) as is_retraction,
+            {{ source.version_key[-1] }} is not null and bool_or(not is_wanted) over (partition by {{ key }}, arrived_at) as is_contested
+            {%- else %}
+            false as is_retraction,
+            false as is_contested
+            {%- endif %}
+        from stamped
     ),
 
     judged as (
@@ -96,25 +147,35 @@ select * from ({{ landmark.unpivot_versions(source, rows) if source.contract.is_
                 when {{ condition }} then {{ loop.index }}
                 {%- endfor %}
             end as rule_no
-            {%- for name in ['customer_id', 'visitor_id'] if erased and name in contract.columns %},
-            {{ landmark.id_hash(name) }} in (select id_hash from {{ erased }} as erased) as is_erased_{{ name }}
+            {%- for name in people if erased %},
+            {{ landmark.id_hash(name) }} in (select id_hash from {{ erased }} as erased)
+            or {{ landmark.id_hash('written_' ~ name) }} in (select id_hash from {{ erased }} as erased) as is_erased_{{ name }}
             {%- endfor %}
-        from stamped
+        from filtered
+        where is_wanted is not false or is_retraction
     )
 
     select
         {{ source.number }} as source_no,
         {%- for name in source.output_columns %}
-        {{ 'arrived_at as ' if name == contract.arrival }}
+        {{ 'arrived_at as ' if name == arrival }}
         {{- 'case when not is_erased_visitor_id then visitor_id end as ' if name == 'visitor_id' and erases_visitors }}{{ adapter.quote(name) }},
         {%- endfor %}
         {%- for name, field in source.output_fields.items() %}
         {{ landmark.read_column(dict(field, sql='raw_field_' ~ loop.index), source) }} as {{ landmark.quote_name(name) }},
         {%- endfor %}
-        {%- if source.input == 'attributes' %}
-        {%- set as_written = landmark.read_column(dict(checked.valid_from, sql='raw_valid_from'), dict(source, timezone='UTC')) %}
-        {{ landmark.micros(as_written) }} % {{ landmark.days() }} = 0 as is_date_only,
+        {%- if contract.is_wide %}
+        written_valid_from as opens_as_written,
+        -- A last day and the next version's first day leave nothing between them.
+        {{ landmark.add_days('written_valid_to', 'cast(is_date_valid_to as int)') }} as closes_as_written,
+        last_valid_to as closed_by,
         {%- endif %}
+        {%- if source.input == 'attributes' %}
+        {{ landmark.micros('written_valid_from') }} % {{ landmark.days() }} = 0 as is_date_only,
+        {%- elif source.input == 'episodes' %}
+        last_ended_at as _ended_by,
+        {%- endif %}
+        is_known_at_day_end,
         is_availability_assumed,
         case rule_no {% for _, reason, _ in rules %}when {{ loop.index }} then {{ landmark.literal(reason) }} {% endfor %}end as exclusion_reason,
         case rule_no {% for rule, _, _ in rules %}when {{ loop.index }} then '{{ rule }}' {% endfor %}end as exclusion_rule,
@@ -130,52 +191,4 @@ select * from ({{ landmark.unpivot_versions(source, rows) if source.contract.is_
     {%- if erases_visitors %}
     and (not is_erased_visitor_id or ({{ source.input == 'events' }} and customer_id is not null and rule_no is null))
     {%- endif %}
-{% endmacro %}
-
-
-{# A row per version and attribute. A version that is deleted, or that ends with no successor, clears them all. #}
-{% macro unpivot_versions(source, rows) %}
-    with versions as (
-        select
-            *,
-            lead(valid_from) over (partition by customer_id order by valid_from, available_at, valid_to) as next_valid_from
-        from ({{ rows }}) as typed
-    ),
-
-    edges as (
-        select false as is_end
-        union all
-        select true as is_end
-    ),
-
-    attributes as (
-        {%- for name in source.fields %}
-        select {{ landmark.literal(name) }} as attribute_name{{ ' union all' if not loop.last }}
-        {%- endfor %}
-    )
-
-    select
-        versions.source_no,
-        versions.customer_id,
-        attributes.attribute_name as attribute,
-        case
-            when edges.is_end or versions.is_deleted in ('true', '1') then null
-            {%- for name in source.fields %}
-            when attributes.attribute_name = {{ landmark.literal(name) }} then versions.{{ landmark.quote_name(name) }}
-            {%- endfor %}
-        end as value,
-        case when edges.is_end then versions.valid_to else versions.valid_from end as valid_from,
-        case when edges.is_end then greatest(versions.valid_to, versions.available_at) else versions.available_at end as available_at,
-        versions.is_date_only and not edges.is_end as is_date_only,
-        versions.is_availability_assumed,
-        versions.exclusion_reason,
-        versions.exclusion_rule,
-        versions.source_row
-    from versions
-    inner join edges
-        on not edges.is_end or (
-            versions.exclusion_reason is null
-            and versions.valid_to < coalesce(versions.next_valid_from, {{ landmark.end_of_time() }})
-        )
-    cross join attributes
 {% endmacro %}

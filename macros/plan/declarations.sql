@@ -24,7 +24,7 @@
 
 {# As JSON: the vars that are set, and the file or relation behind each source. This is what puts the inputs into dbt's graph. #}
 {% macro declarations() %}
-    {% set declared = {'vars': {}, 'rendered': {}, 'relations': {}, 'is_demo': landmark.is_demo()} %}
+    {% set declared = {'vars': {}, 'rendered': {}, 'relations': {}, 'snapshots': {}, 'is_demo': landmark.is_demo()} %}
     {% for name in landmark.var_names() %}
         {% do declared.vars.update({name[9:]: var(name, none)}) %}
     {% endfor %}
@@ -72,5 +72,8 @@
     {% endif %}
     {# Naming the root project keeps dbt from warning that a package depends on it. #}
     {% set relation = builtins.source(source.source, origin) if source.source else ref(source.package or project_name, origin) %}
+    {% for node in (graph.nodes.values() if execute else []) if node.resource_type == 'snapshot' and node.relation_name == relation.render() %}
+        {% do declared.snapshots.update({node.relation_name: node.config.snapshot_meta_column_names or {} }) %}
+    {% endfor %}
     {{ return(none if relation.is_cte else relation.render()) }}
 {% endmacro %}

@@ -4,7 +4,7 @@
 {%- endmacro %}
 
 
-{# Who is reached under an id. An e-mail address is the same in any letter case. #}
+{# An id in its one spelling. An e-mail address is the same in any letter case; any other id may be a code in which case counts. #}
 {% macro addressee(id) -%}
-    case when {{ id }} like '%@%' then lower({{ id }}) else {{ id }} end
+    case when {{ id }} like '%_@_%._%' then lower({{ id }}) else {{ id }} end
 {%- endmacro %}

@@ -78,7 +78,15 @@ models:
     description: Usable attribute values that had arrived by now. One may arrive before it applies.
 
   - name: landmark__input_episodes
-    description: One row per customer and episode, with the fields of its first row and the first end known by now.
+    description: One row per customer and episode, with the fields of its first row and its end if that has come and still stands.
+
+  - name: landmark__input_ends
+    description: >
+      What each row of an episode said of its end, which may be nothing. The row outranks earlier ones from `stated_at`,
+      and its end is known from `end_available_at`.
+
+  - name: landmark__input_retractions
+    description: The later versions of events that fail their source's `where`, and so withdraw the event.
 
   - name: landmark__input_identities
     description: Usable links from visitors to customers that had arrived by now.

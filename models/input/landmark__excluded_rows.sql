@@ -60,5 +60,5 @@ where
     coalesce(input_rows.exclusion_reason, stray_days.reason) is not null
     and (
         coalesce(input_rows.arrived_at <= {{ plan.horizon }}, true)
-        or input_rows.exclusion_rule = 'future'
+        or input_rows.exclusion_rule in ('future', 'impossible_time')
     )

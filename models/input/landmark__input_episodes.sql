@@ -17,25 +17,18 @@ starts as (
     ) = 1
 ),
 
-reported_ends as (
-    select
-        customer_id,
-        episode_id,
-        ended_at,
-        greatest(ended_at, end_available_at, available_at) as end_available_at
-    from usable
-    where ended_at is not null
+last_words as (
+    select ends.*
+    from {{ ref('landmark__input_ends') }} as ends
+    inner join {{ ref('landmark__clock') }} as clock on ends.stated_at <= clock.now_at
+    qualify row_number() over (partition by ends.customer_id, ends.episode_id order by ends.stated_at desc) = 1
 ),
 
--- The first end to arrive stands, so a later row never rewrites what an earlier snapshot saw.
 known_ends as (
-    select reported_ends.*
-    from reported_ends
-    inner join {{ ref('landmark__clock') }} as clock on reported_ends.end_available_at <= clock.now_at
-    qualify row_number() over (
-        partition by reported_ends.customer_id, reported_ends.episode_id
-        order by reported_ends.end_available_at, reported_ends.ended_at
-    ) = 1
+    select last_words.*
+    from last_words
+    inner join {{ ref('landmark__clock') }} as clock
+        on greatest(last_words.ended_at, last_words.end_available_at) <= clock.now_at
 )
 
 select
@@ -45,7 +38,7 @@ select
     starts.started_at,
     starts.available_at,
     known_ends.ended_at,
-    known_ends.end_available_at
+    greatest(known_ends.ended_at, known_ends.end_available_at) as end_available_at
     {%- for name in fields %},
     starts.{{ landmark.quote_name(name) }}
     {%- endfor %}

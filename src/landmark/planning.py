@@ -35,14 +35,15 @@ def plan_inputs(warehouse: Warehouse) -> Rows:
 
 def input_plan(files: Files, declarations: str, started_at: datetime) -> dict[str, Any]:
     """Opens every source. Nothing that arrived after `horizon` is read, and a row past `real_horizon` is misdated."""
-    settings, relations = read_settings(declarations), json.loads(declarations)["relations"]
+    settings, declared = read_settings(declarations), json.loads(declarations)
     inputs = {
         name: plan_input(
             files,
             name,
             settings.sources(name),
-            dict(enumerate(relations.get(name, []), 1)),
+            dict(enumerate(declared["relations"].get(name, []), 1)),
             settings.named_event_columns,
+            declared["snapshots"],
         ).to_dict()
         for name in CONTRACTS
     }

@@ -54,10 +54,15 @@ class Warehouse:
         self.target = target
         self.settings = settings
 
-    def write(self, name, rows):
-        """Save rows (a DataFrame or a list of dicts) as the Parquet file behind the input var `name`."""
-        path = self.home / f"{name}.parquet"
-        pd.DataFrame(rows).to_parquet(path, index=False)
+    def write(self, name, rows, is_zoned=True):
+        """Save rows (a DataFrame or a list of dicts) as the Parquet file behind the input var `name`.
+
+        Times are saved as instants in UTC. With `is_zoned=False` they have no zone, and a midnight is a date.
+        """
+        path, frame = self.home / f"{name}.parquet", pd.DataFrame(rows)
+        times = frame.select_dtypes("datetime") if is_zoned else []
+        zoned = {name: frame[name].astype("datetime64[us]").dt.tz_localize("UTC") for name in times}
+        frame.assign(**zoned).to_parquet(path, index=False)
         self.settings[name] = str(path)
         return self
 

@@ -10,6 +10,9 @@
     make_timestamp(epoch_us(timezone({{ landmark.literal(timezone) }}, {{ timestamp }})))
 {%- endmacro %}
 
+{# dbt-duckdb stamps a snapshot with the clock of the session's zone. #}
+{% macro duckdb__stamp_in_utc(timestamp) %}make_timestamp(epoch_us(cast({{ timestamp }} as timestamptz))){% endmacro %}
+
 {# The same as `1 preceding`, which DuckDB is several times slower to find in a long partition. #}
 {% macro duckdb__just_before() %}current row exclude group{% endmacro %}
 

@@ -7,7 +7,16 @@
 
 {% macro spark__add_months(timestamp, count) %}({{ timestamp }} + make_ym_interval(0, {{ count }})){% endmacro %}
 
-{% macro spark__to_utc(timestamp, timezone) %}convert_timezone({{ landmark.literal(timezone) }}, 'UTC', {{ timestamp }}){% endmacro %}
+{# Where the clocks go back and a time comes twice, Spark would take the first. #}
+{% macro spark__to_utc(timestamp, timezone) -%}
+    {%- set zone = landmark.literal(timezone) -%}
+    transform(array({{ timestamp }}), wall -> greatest(
+        convert_timezone({{ zone }}, 'UTC', wall),
+        convert_timezone({{ zone }}, 'UTC', wall + interval 1 hour) - interval 1 hour
+    ))[0]
+{%- endmacro %}
+
+{% macro spark__stamp_in_utc(timestamp) %}{{ timestamp }}{% endmacro %}
 
 {% macro spark__just_before() %}1 preceding{% endmacro %}
 

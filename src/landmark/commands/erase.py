@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from landmark import engines
 from landmark.commands import project
-from landmark.commands.ids import read_ids, spellings
+from landmark.commands.ids import addressee, read_ids, spellings
 from landmark.commands.project import Project
 from landmark.engines.duckdb import database
 from landmark.engines.warehouse import Warehouse
@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
                 people.add(spelling)
             known_links += links.current(warehouse, tables["typed_identities"], tables["stored_events"])
             customers |= links.customers(warehouse, tables["stored_events"])
-    asked = set(map(id_hash, people))
+    asked = set(map(id_hash, people | set(map(addressee, people))))
     hashes, row_count = asked | links.visitors_of(asked, known_links, customers), 0
     for target in _reached(targets, failures):
         with _going_on(target, failures), engines.of_target(target.profile.credentials) as warehouse:

@@ -36,6 +36,11 @@ def read_ids(arguments: argparse.Namespace) -> set[str]:
     return people
 
 
+def addressee(person: str) -> str:
+    """As the macro of this name: an e-mail address is kept in lower case."""
+    return person.lower() if re.search(r".@.+\..", person) else person
+
+
 def spellings(warehouse: Warehouse, tables: Iterable[str], people: set[str]) -> set[tuple[str, str]]:
     """Each id that the data has, with how it is written there. An e-mail address may be in any letter case."""
     warehouse.define_rows("people", pa.table({"person": list(people)}))

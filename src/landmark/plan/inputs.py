@@ -218,7 +218,10 @@ class Source(Declaration):
         "Landmark's name for a column, to yours, to `{sql: ...}`, or to `null` to ignore an optional column.",
         unset="matched by name",
     )
-    where: str | None = key(None, "A SQL condition. Rows that fail it are not read and not counted.")
+    where: str | None = key(
+        None,
+        "A SQL condition. Rows that fail it are not read, but a later version that fails it withdraws its event or episode.",
+    )
     numbers: Texts = key([], "Text columns that your SQL uses as numbers.")
     timezone: Zone = key(
         "UTC", "The zone of this source's times that carry none.", unset="`landmark_timezone`"
@@ -236,6 +239,7 @@ class Source(Declaration):
 
     _number: int = PrivateAttr(1)
     _is_alone: bool = PrivateAttr(True)
+    _has_own_zone: bool = PrivateAttr(False)
 
     @classmethod
     def expand(cls, written: Any) -> Any:
@@ -250,9 +254,14 @@ class Source(Declaration):
 
     def placed(self, number: int, count: int, timezone: str) -> Self:
         """This source as one of the `count` that its input has, in a project with the given zone."""
-        placed = self.model_copy(update={} if "timezone" in self.model_fields_set else {"timezone": timezone})
-        placed._number, placed._is_alone = number, count == 1
+        has_own_zone = "timezone" in self.model_fields_set
+        placed = self.model_copy(update={} if has_own_zone else {"timezone": timezone})
+        placed._number, placed._is_alone, placed._has_own_zone = number, count == 1, has_own_zone
         return placed
+
+    @property
+    def has_own_zone(self) -> bool:
+        return self._has_own_zone
 
     @property
     def number(self) -> int:

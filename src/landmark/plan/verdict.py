@@ -13,7 +13,7 @@ from landmark.plan.settings import Settings
 from landmark.plan.sources import InputPlan, SourcePlan
 
 # Rules that leave a row out through no fault of the data. Such rows stop a build only if no others are left.
-ORDINARY_RULES = ("no_customer", "negative", "future")
+ORDINARY_RULES = ("no_customer", "negative", "future", "retraction")
 # So few faulty rows never stop a build, since in a small input they would be a large share.
 TOLERATED_FAULTS = 10
 
@@ -31,6 +31,9 @@ _REMEDIES = {
     "not_finite": "Correct the values, or set `decimal_separator` beside `from`.",
     "lost_digits": "A spreadsheet or a float column rounded these ids. Export them again as text.",
     "arrived_early": "Check that both times are in the same zone and equally precise.",
+    "undecided": "A cell that the filter reads is empty. Say what that means: "
+    'where: "coalesce(<your condition>, true)" keeps such rows, and false leaves them out.',
+    "contested": "Map `available_at` to the time of each version, so that the last one decides.",
     "negative": "Give refunds an event type of their own, or map `value` so that purchases are positive.",
 }
 _GENERAL_REMEDY = "Correct the data or its `columns`, or leave such rows out with `where`."

@@ -20,7 +20,12 @@ _YEAR = 364 * _DAY
 LONGEST_PAUSE = 14 * _DAY
 
 _DAYS = """
-    select input, max(newest_arrival_at) as arrived_at, max(event_day) as event_day, sum(assumed_count) as assumed_count
+    select
+        input,
+        max(newest_arrival_at) as arrived_at,
+        max(event_day) as event_day,
+        sum(assumed_count) as assumed_count,
+        sum(assumed_count) = sum(row_count) as is_assumed
     from {profile} as profile
     where reason is null and is_arrived
     group by input, arrival_day
@@ -44,7 +49,7 @@ class Arrivals:
         vouched = [datetime.combine(day["event_day"], time()) for day in days if day["input"] == "watermarks"]
         return cls(
             [day["arrived_at"] for day in events],
-            days[-1]["arrived_at"] if days else None,
+            _newest_arrival(days),
             max(vouched, default=None),
             any(day["assumed_count"] for day in events),
         )
@@ -73,6 +78,16 @@ class Arrivals:
             return False
         heard_at = max(self.events[-1], self.vouched_through or self.events[-1])
         return now - heard_at > self.patience(stale_hours)
+
+
+def _newest_arrival(days: list[dict[str, Any]]) -> datetime | None:
+    """A start or a price with no arrival of its own, long after all else, was set down ahead and did not arrive then."""
+    certain = [day["arrived_at"] for day in days if day["input"] == "events" or not day["is_assumed"]]
+    newest = max(certain, default=None)
+    for day in days:
+        if newest is None or newest < day["arrived_at"] <= newest + LONGEST_PAUSE:
+            newest = day["arrived_at"]
+    return newest
 
 
 def set_clock(warehouse: Warehouse) -> list[dict[str, Any]]:

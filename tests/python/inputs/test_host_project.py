@@ -99,7 +99,7 @@ def test_models_sources_and_seeds_are_read_together(host):
     assert events.to_numpy().tolist() == [
         ["A", "view", pd.Timestamp("2024-03-01 09:00")],
         ["7", "purchase", pd.Timestamp("2024-03-02")],
-        ["7", "it's {a} <script>", pd.Timestamp("2024-03-02 23:00")],
+        ["7", "it's {a} <script>", pd.Timestamp("2024-03-03")],
     ]
 
 

@@ -1,5 +1,6 @@
 """One build over small, dirty inputs: what is mapped, what is left out, and what is known by now."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from harness import Warehouse
@@ -25,13 +26,16 @@ zone name,A,,purchase,2024-03-01 10:00:00 EST,,1
 1900,A,,purchase,1900-01-01,,1
 2099,A,,purchase,2099-01-01,,1
 stray,A,,purchase,2004-03-01,,1
-early,A,,purchase,2024-03-02,2024-03-01,1
+early,A,,purchase,2024-03-02 10:00,2024-03-02 09:00,1
+skewed,A,,purchase,2024-03-02 10:00:02,2024-03-02 10:00:01,1
+ancient,A,,purchase,-5965-01-01 10:00,,1
+zero,A,,purchase,0000-00-00 00:00:00,,1
 nan,A,,purchase,2024-03-01,,NaN
 no type,A,,,2024-03-01,,1
 rounded,1.23457E+11,,purchase,2024-03-01,,1
 corrected,A,,purchase,2024-03-01,2024-03-01,5
 corrected,A,,purchase,2024-03-01,2024-03-03,0
-at now,A,,view,2024-03-30,2024-04-01,
+at now,A,,view,2024-03-30,2024-04-01 00:00Z,
 after now,A,,view,2024-03-30,2024-04-01 00:00:01,
 bad after now,A,,view,2024-04-05,2024-04-03,
 """
@@ -42,6 +46,7 @@ A,twice,Plan,2024-01-01,2024-01-01,,,9.5,01234
 A,twice,Plan,2024-01-01,2024-01-01,,,9.5,01234
 A,updated,plan,2024-01-01,2024-01-02,,,10,99999
 A,updated,plan,2024-01-01,2024-03-05,2024-03-01,,0,99999
+A,zero,plan,2024-01-01,,0000-00-00 00:00:00,,,
 A,ends later,plan,2024-01-01,2024-01-01,2024-03-30,2024-04-02,,
 A,open,plan,2024-01-01,2023-12-20,9999-12-31,,,
 A,backwards,plan,2024-01-01,2024-01-01,2023-01-01,,,
@@ -66,7 +71,8 @@ def built(tmp_path_factory):
     views = pd.DataFrame(
         {"customer_id": range(200), "event_type": "view", "event_time": pd.Timestamp("2024-03-01")}
     )
-    warehouse.write("events", views.assign(value=[float("inf")] + [1.0] * 199))
+    views.loc[1, "event_time"] = np.datetime64("-5965-01-01T10:00")
+    warehouse.write("events", views.assign(value=[float("inf")] + [1.0] * 199), is_zoned=False)
     orders = {
         "from": file("orders.csv", ORDERS),
         "columns": {
@@ -128,6 +134,7 @@ def test_usable_rows_that_had_arrived_are_kept(built):
         ("at now", None),
         ("corrected", 0),
         ("corrected", 5),
+        ("skewed", 1),
         ("visitor", None),
     ]
 
@@ -135,10 +142,10 @@ def test_usable_rows_that_had_arrived_are_kept(built):
 def test_every_other_row_is_counted_by_reason(built):
     assert dict(rows(built, "select reason, row_count from landmark__exclusions where input = 'events'")) == {
         "no customer_id": 2,
-        "no event_time": 1,
+        "no event_time": 2,
         "no event_type": 1,
         "unreadable event_time": 2,
-        "impossible event_time": 1,
+        "impossible event_time": 3,
         "stray event_time": 1,
         "dated in the future": 1,
         "available before it happened": 1,
@@ -173,10 +180,11 @@ def test_an_episode_has_one_row_with_its_first_fields_and_its_known_end(built):
         "select episode_id, episode_type, available_at, ended_at, end_available_at, monthly_fee, zip "
         "from landmark__input_episodes where customer_id = 'A' order by 1",
     ) == [
-        ("ends later", "plan", day("2024-01-01"), None, None, None, None),
+        ("ends later", "plan", day("2024-01-02"), None, None, None, None),
         ("open", "plan", day("2024-01-01"), None, None, None, None),
-        ("twice", "plan", day("2024-01-01"), None, None, 9.5, "01234"),
-        ("updated", "plan", day("2024-01-02"), day("2024-03-01"), day("2024-03-05"), 10, "99999"),
+        ("twice", "plan", day("2024-01-02"), None, None, 9.5, "01234"),
+        ("updated", "plan", day("2024-01-03"), day("2024-03-01"), day("2024-03-06"), 10, "99999"),
+        ("zero", "plan", day("2024-01-02"), None, None, None, None),
     ]
     assert rows(built, "select reason from landmark__exclusions where input = 'episodes'") == [
         ("ends before it starts",)

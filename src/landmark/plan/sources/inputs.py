@@ -11,6 +11,7 @@ from landmark.plan.base import moment_text
 from landmark.plan.inputs import CONTRACTS, Contract, Kind, Source, sql_type
 from landmark.plan.sources.columns import Column, require_column
 from landmark.plan.sources.numbers import MISSING_WORDS, NEGATIVE_PATTERN, ORNAMENT_PATTERN, number_pattern
+from landmark.plan.sources.snapshots import MetaColumns
 from landmark.plan.sources.source import SourcePlan, plan_source
 
 
@@ -39,11 +40,12 @@ class InputPlan:
 
     def _sql_types(self) -> dict[str, str]:
         """The columns of the typed rows, for an input that has no source."""
-        flags = ["is_date_only"] * (self.input == "attributes") + ["is_availability_assumed"]
+        flags = ["is_date_only"] * (self.input == "attributes")
         return (
             {"source_no": "int"}
             | {name: sql_type(kind) for name, kind in self.kinds.items()}
-            | dict.fromkeys(flags, "boolean")
+            | ({"_ended_by": "timestamp"} if self.input == "episodes" else {})
+            | dict.fromkeys([*flags, "is_known_at_day_end", "is_availability_assumed"], "boolean")
             | dict.fromkeys(["exclusion_reason", "exclusion_rule", "source_row"], "string")
         )
 
@@ -52,6 +54,7 @@ class InputPlan:
         return asdict(source) | {
             "contract": _contract_dict(contract),
             "backfilled_until": moment_text(source.backfilled_until),
+            "version_key": source.version_key,
             "checked": {name: asdict(column) for name, column in source.checked.items()},
             "output_columns": [name for name in contract.columns if contract.is_wide or name in self.kinds],
             "output_fields": {name: asdict(column) for name, column in self._output_fields(source).items()},
@@ -86,15 +89,21 @@ def plan_input(
     sources: Sequence[Source],
     relations: Mapping[int, str | None],
     named_columns: Mapping[str, Kind] | None = None,
+    snapshots: Mapping[str | None, MetaColumns] | None = None,
 ) -> InputPlan:
     """Open an input's sources and settle how each is read, or raise a `Refusal` for the first that cannot be.
 
     `relations` gives the SQL name of each source that is no file, by the source's number. An ephemeral model has
     None. `named_columns` are the further columns that tasks and features name; they count for events only.
+    `snapshots` has what each dbt snapshot among the relations calls dbt's own columns.
     """
     standard = CONTRACTS[input]
     contract = standard.with_columns(named_columns or {}) if input == "events" else standard
-    plans = [plan_source(engine, source, contract, relations.get(source.number)) for source in sources]
+    located = [(source, relations.get(source.number)) for source in sources]
+    plans = [
+        plan_source(engine, source, contract, relation, (snapshots or {}).get(relation, {}))
+        for source, relation in located
+    ]
     if not plans:
         return InputPlan(input, dict(contract.columns), [])
 

@@ -11,6 +11,7 @@ from landmark.plan.sources.expressions import describe_expressions, visible_colu
 from landmark.plan.sources.files import open_files
 from landmark.plan.sources.mapping import choose_contract, map_columns, map_fields, map_numbers
 from landmark.plan.sources.notation import settle_notation
+from landmark.plan.sources.snapshots import MetaColumns, renamed_columns, stamp_rivals
 from landmark.plan.sources.times import TimePatterns, time_patterns
 
 
@@ -42,7 +43,15 @@ class SourcePlan:
     time_format: str | None
     time_patterns: TimePatterns | None
     timezone: str
+    stamp_rivals: list[str] | None
     backfilled_until: datetime | None
+
+    @property
+    def version_key(self) -> list[str]:
+        """The columns that versions of one event or episode share. Empty if it can have none."""
+        if self.input == "episodes":
+            return ["customer_id", "episode_id"]
+        return ["event_id"] if "event_id" in self.mapped else []
 
     @property
     def checked(self) -> dict[str, Column]:
@@ -52,10 +61,12 @@ class SourcePlan:
         }
 
 
-def plan_source(engine: Files, source: Source, contract: Contract, relation: str | None) -> SourcePlan:
+def plan_source(
+    engine: Files, source: Source, contract: Contract, relation: str | None, meta_columns: MetaColumns
+) -> SourcePlan:
     """`relation` is the SQL name of a source that is no file."""
     try:
-        return _plan(engine, source, contract, *_open(engine, source, contract, relation))
+        return _plan(engine, source, contract, meta_columns, *_open(engine, source, contract, relation))
     except QueryError as error:
         advice = "" if source.is_file else " If dbt builds it, build it first."
         raise Refusal(f"{source.place} cannot be read.{advice} {error}") from None
@@ -72,12 +83,20 @@ def _open(
 
 
 def _plan(
-    engine: Files, source: Source, contract: Contract, reader: Reader, delimiter: str | None
+    engine: Files,
+    source: Source,
+    contract: Contract,
+    meta_columns: MetaColumns,
+    reader: Reader,
+    delimiter: str | None,
 ) -> SourcePlan:
     found = describe_columns(engine, reader.sql)
+    renamed = renamed_columns(found, meta_columns)
+    found += renamed.values()
+    unrenamed = [column for column in found if column not in renamed]
     contract = choose_contract(source, found, contract)
     mapped = map_columns(engine, source, found, contract)
-    fields = map_fields(source, found, contract, mapped)
+    fields = map_fields(source, unrenamed, contract, mapped)
     numbers = map_numbers(source, found)
     used = [*mapped.values(), *numbers.values()]
 
@@ -109,5 +128,6 @@ def _plan(
         time_format=notation.time_format,
         time_patterns=time_patterns(engine, notation.time_format, source.place) if parses_times else None,
         timezone=source.timezone,
+        stamp_rivals=stamp_rivals(source, unrenamed, mapped),
         backfilled_until=source.backfill_end,
     )
