@@ -2,7 +2,7 @@
 {% macro travelling_inputs() %}
     {{ return(landmark.feed_inputs() + [
         'landmark__clock', 'landmark__input_events', 'landmark__input_attributes', 'landmark__input_episodes',
-        'landmark__input_identities', 'landmark__contacts', 'landmark__calendar',
+        'landmark__input_retractions', 'landmark__input_ends', 'landmark__input_identities', 'landmark__contacts', 'landmark__calendar',
     ]) }}
 {% endmacro %}
 
@@ -33,6 +33,10 @@
     {% set sql %}
         with pairs as (
             select visitor_id, customer_id from {{ identities }}
+            union
+            select visitor_id, customer_id from {{ ref('landmark__links') }}
+            union
+            select visitor_id, customer_id from {{ ref('landmark__claims') }}
             union
             select visitor_id, customer_id from {{ events }} where visitor_id != customer_id
         ),
@@ -117,8 +121,10 @@
                 *,
                 available_at <= {{ at }} and (
                     event_time < {{ at }} or {{ landmark.literal(cutoff.is_decision) }}
-                    or (event_id is not null and min(case when available_at <= {{ at }} then event_time end)
-                        over (partition by source_no, event_id) < {{ at }})
+                    {%- for id in ['event_id', 'order_id'] %}
+                    or ({{ id }} is not null and min(case when available_at <= {{ at }} then event_time end)
+                        over (partition by source_no, {{ id }}) < {{ at }})
+                    {%- endfor %}
                 ) as is_known
             from {{ landmark.scratch('events') }}
         ),
@@ -153,12 +159,24 @@
         {%- for origin, planted in [
             ('recent', {'available_at': just_after}),
             ('recent', new),
+            ('recent', dict(new, order_id='order_id', event_time=landmark.add_days('event_time', -7))),
             ('recent', dict(new, event_time=at, available_at=just_after if cutoff.is_decision else at)),
             ('late_outcomes', dict(new, customer_id='late_id', event_time='late_time', visitor_id='null', item_id='null', episode_id='null')),
         ] %}
         union all
         select {{ landmark.replacing(event_columns, dict(changed, **planted)) }} from {{ origin }}
         {%- endfor %}
+        {%- endif %}
+    {% endset %}
+
+    {% set retractions %}
+        select source_no, event_id, available_at from {{ ref('landmark__input_retractions') }}
+        where event_id in (select event_id from {{ landmark.scratch('events') }})
+        {%- if is_altered %}
+        union all
+        select distinct source_no, event_id, {{ just_after }} from {{ landmark.scratch('events') }}
+        where event_id is not null and {{ landmark.draw('event_id') }} < 0.5
+        {%- else %} and available_at <= {{ at }}
         {%- endif %}
     {% endset %}
 
@@ -171,22 +189,41 @@
     {% endset %}
 
     {% set is_ended = 'case when end_available_at <= ' ~ at %}
+    {% set unknown_ends = {
+        'ended_at': is_ended ~ ' then ended_at' ~ (' else started_at' if is_altered else '') ~ ' end',
+        'end_available_at': is_ended ~ ' then end_available_at' ~ (' else ' ~ just_after if is_altered else '') ~ ' end',
+    } %}
     {% set episodes %}
-        select {{ landmark.replacing(episode_columns, {
-            'ended_at': is_ended ~ ' then ended_at' ~ (' else started_at' if is_altered else '') ~ ' end',
-            'end_available_at': is_ended ~ ' then end_available_at' ~ (' else ' ~ just_after if is_altered else '') ~ ' end',
-        }) }}
-        from {{ ref('landmark__input_episodes') }}
+        select {{ landmark.replacing(episode_columns, unknown_ends) }} from {{ ref('landmark__input_episodes') }}
         where customer_id {{ sampled }} {% if not is_altered %} and available_at <= {{ at }} {% endif %}
     {% endset %}
 
+    {# In the altered world each end that was known is withdrawn, and has a renewal too. #}
+    {% set end_columns = adapter.get_columns_in_relation(ref('landmark__input_ends')) %}
+    {% set news = {'available_at': just_after, 'stated_at': just_after, 'ended_at': 'null', 'end_available_at': 'null', 'is_retraction': 'false'} %}
+    {% set ends %}
+        select {{ landmark.replacing(end_columns, unknown_ends) }} from {{ ref('landmark__input_ends') }} as ends
+        where customer_id {{ sampled }} and {{ 'true' if is_altered else 'available_at <= ' ~ at }}
+        {%- for planted in ([news, dict(news, episode_id="episode_id || '+'", started_at='ends.ended_at')] if is_altered else []) %}
+        union all
+        select {{ landmark.replacing(end_columns, planted) }} from {{ ref('landmark__input_ends') }} as ends
+        where customer_id {{ sampled }} and ends.end_available_at <= {{ at }}
+        {%- endfor %}
+    {% endset %}
+
+    {# In the altered world the ids merge in pairs, and each pair into a new one. Half of the old links stay, to make chains. #}
     {% set identities %}
         select visitor_id, customer_id, linked_at, available_at from {{ ref('landmark__input_identities') }}
         where visitor_id {{ sampled }} {% if not is_altered %} and available_at <= {{ at }} {% endif %}
         {%- if is_altered %}
         union all
-        select visitor_id, lead(visitor_id, 1, 'nobody') over (order by visitor_id), {{ at }}, {{ just_after }}
+        select
+            visitor_id,
+            coalesce(case when row_number() over by_id % 2 = 0 then lag(visitor_id) over by_id end, visitor_id || '+'),
+            {{ at }}, {{ just_after }}
         from {{ landmark.scratch('visitors') }}
+        where visitor_id not in (select visitor_id from {{ ref('landmark__links') }}) or {{ landmark.draw('visitor_id') }} < 0.5
+        window by_id as (order by visitor_id)
         {%- endif %}
     {% endset %}
 
@@ -211,7 +248,8 @@
     {{ return(dict(
         landmark.feed_world(is_altered, at, just_after),
         landmark__clock=clock, landmark__calendar=calendar, landmark__input_events=events, landmark__input_attributes=attributes,
-        landmark__input_episodes=episodes, landmark__input_identities=identities, landmark__contacts=contacts
+        landmark__input_episodes=episodes, landmark__input_identities=identities, landmark__contacts=contacts,
+        landmark__input_retractions=retractions, landmark__input_ends=ends
     )) }}
 {% endmacro %}
 

@@ -22,9 +22,14 @@
 {%- endmacro %}
 
 
-{# Closes every interval that is still open, so that no time condition has to allow for NULL. #}
+{# With `start_of_time`, closes every interval that is open, so that no time condition has to allow for NULL. #}
 {% macro end_of_time() -%}
     timestamp '9000-01-01 00:00:00'
+{%- endmacro %}
+
+
+{% macro start_of_time() -%}
+    timestamp '1600-01-01 00:00:00'
 {%- endmacro %}
 
 
@@ -32,3 +37,10 @@
 {% macro next_hour(timestamp) %}
     {{ return(landmark.from_micros(landmark.floor_micros(landmark.micros(timestamp) ~ ' + 3599999999', 3600000000))) }}
 {% endmacro %}
+
+
+{# A typed row that has only today's date. No snapshot may see it yet, but whoever draws an audience now must. Needs `clock`. #}
+{% macro is_dated_today(typed) -%}
+    {{ typed }}.is_known_at_day_end
+    and {{ typed }}.available_at > clock.now_at and {{ typed }}.available_at <= {{ landmark.add_days('clock.now_at', 1) }}
+{%- endmacro %}

@@ -18,7 +18,7 @@ campaigns as (
 -- Consent is read at the moment of the build, which may be days after the snapshot.
 attributes as (
     select attributes.*
-    from {{ ref('landmark__attributes') }} as attributes
+    from {{ ref('landmark__attribute_versions') }} as attributes
     inner join clock on attributes.known_from <= clock.now_at and attributes.known_until > clock.now_at
 ),
 

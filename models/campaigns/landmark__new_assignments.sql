@@ -9,7 +9,15 @@ campaigns as (
 ),
 
 past as (
-    select * from {{ ref('landmark__past_assignments') }}
+    select
+        campaign_id,
+        owner_id as customer_id,
+        arm,
+        holdout_share,
+        round_at,
+        assigned_at,
+        is_entry
+    from {{ ref('landmark__past_assignments') }}
 ),
 
 -- An event that names the campaign that a customer was assigned to is the same contact again.
@@ -65,6 +73,34 @@ settled as (
         and (not outcomes.is_indeterminate or outcomes.outcome_at < windows.label_start)
 ),
 
+-- An outcome with only today's date is in no label yet.
+dated_today as (
+    {%- for selection in plan.outcome_selections or [{'task': '', 'events': [], 'where': [], 'is_indeterminate': true}] %}
+    select
+        {{ landmark.literal(selection.task) }} as task,
+        typed.customer_id,
+        typed.event_time
+    from {{ ref('landmark__typed_events') }} as typed
+    inner join clock on {{ landmark.is_dated_today('typed') }}
+    where {{ landmark.selects(selection, 'typed') }} and typed.exclusion_reason is null and {{ landmark.literal(not selection.is_indeterminate) }}
+    {{ 'union all' if not loop.last }}
+    {%- endfor %}
+),
+
+settled_today as (
+    select
+        dated_today.task,
+        dated_today.customer_id,
+        windows.as_of
+    from dated_today
+    inner join {{ ref('landmark__label_windows') }} as windows
+        on
+            dated_today.task = windows.task
+            and dated_today.event_time >= windows.label_start
+            and dated_today.event_time < windows.label_end
+    where dated_today.task in (select campaigns.task from campaigns where campaigns.kind = 'binary' and campaigns.decided = 'grid')
+),
+
 -- A customer keeps the arm and the odds of their first assignment, even if the holdout's share changes.
 offers as (
     select
@@ -108,6 +144,13 @@ offers as (
                 and settled.customer_id = candidates.customer_id
                 and settled.episode_id = candidates.episode_id
                 and settled.as_of = candidates.as_of
+        )
+        and not exists (
+            select 1 from settled_today
+            where
+                settled_today.task = candidates.task
+                and settled_today.customer_id = candidates.customer_id
+                and settled_today.as_of = candidates.as_of
         )
         and not exists (
             select 1 from {{ ref('landmark__label_windows') }} as windows

@@ -19,7 +19,7 @@ attribute_rows as (
 -- Read at the moment of the build, which may be days after the snapshot.
 standing as (
     select attributes.*
-    from {{ ref('landmark__attributes') }} as attributes
+    from {{ ref('landmark__attribute_versions') }} as attributes
     inner join clock on attributes.known_from <= clock.now_at and attributes.known_until > clock.now_at
 ),
 
@@ -36,14 +36,18 @@ newest as (
 
 -- Refusals that published runs read. An event has no value.
 remembered as (
-    select refusal_log.*
+    select
+        {{ landmark.addressee('refusal_log.customer_id') }} as customer_id,
+        refusal_log.subject,
+        refusal_log.value,
+        refusal_log.stated_at
     from {{ landmark.state('refusal_log') }} as refusal_log
     inner join {{ ref('landmark__build') }} as build on refusal_log.dataset = build.dataset
     inner join clock on refusal_log.recorded_at <= clock.now_at
 ),
 
 -- Each value that may be a customer's last word: the standing one, a refusal that has vanished with nothing newer
--- in its place, one whose row has no usable date, and one that has only a date, which is the standing one's day.
+-- in its place, one whose row has no usable date, and one that has only a date, which is today or the standing one's day.
 possible as (
     select
         standing.customer_id,
@@ -98,6 +102,7 @@ possible as (
             and newest.valid_from > attribute_rows.valid_from
             and newest.valid_from < {{ landmark.add_days('attribute_rows.valid_from', 1) }}
         )
+        or ({{ landmark.is_dated_today('attribute_rows') }} and attribute_rows.valid_from <= clock.now_at)
 ),
 
 -- A yes-or-no suppression lets through only a plain answer the other way.
@@ -152,12 +157,21 @@ events as (
     select
         coalesce(customer_id, visitor_id) as customer_id,
         event_type,
-        case when exclusion_rule in ('negative', 'not_finite') then event_time end as event_time
+        case when exclusion_rule in ('negative', 'not_finite', 'undecided', 'contested', 'retraction') then event_time end as event_time
     from {{ ref('landmark__typed_events') }}
     where exclusion_reason is not null or cast(event_time as date) in (
         select profile.event_day from {{ ref('landmark__input_profile') }} as profile
         where profile.rule = 'stray_time'
     )
+
+    union all
+
+    select
+        coalesce(typed.customer_id, typed.visitor_id) as customer_id,
+        typed.event_type,
+        typed.event_time
+    from {{ ref('landmark__typed_events') }} as typed
+    inner join clock on {{ landmark.is_dated_today('typed') }}
 )
 
 -- `stated_at` is set on a refusal that has no end, and so is remembered. One with no date has that of this build.

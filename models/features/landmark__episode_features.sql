@@ -9,9 +9,15 @@ with decisions as (
         spine.episode_id,
         spine.as_of,
         {{ landmark.micros('spine.as_of') }} as as_of_us,
-        tasks.episode_type
+        accounts.account_id
     from {{ ref('landmark__spine') }} as spine
     inner join {{ ref('landmark__tasks') }} as tasks on spine.task = tasks.task
+    left join {{ ref('landmark__episode_decisions') }} as accounts
+        on
+            spine.task = accounts.task
+            and spine.customer_id = accounts.customer_id
+            and spine.episode_id = accounts.episode_id
+            and spine.as_of = accounts.as_of
     {%- if not own_models %}
     where tasks.decided = 'event' or tasks.episode_type is not null
     {%- endif %}
@@ -23,6 +29,14 @@ episodes as (
         {{ landmark.micros('started_at') }} as _started_us,
         rank() over (partition by customer_id, episode_type order by greatest(started_at, available_at)) as episode_number
     from {{ ref('landmark__input_episodes') }}
+),
+
+announced_ends as (
+    select
+        *,
+        {{ landmark.micros('ended_at') }} as ended_us
+    from {{ ref('landmark__ends') }}
+    where known_from < ended_at
 ),
 
 lines as (
@@ -130,14 +144,18 @@ select
         {{ landmark.from_micros(level ~ '_history.known_us') }},
         {%- endfor %}
         lines.as_of,
-        episodes.available_at
+        episodes.available_at,
+        announced_ends.known_from
     ) as feature_max_available_at
 from decisions
-left join episodes
+left join episodes on decisions.account_id = episodes.customer_id and decisions.episode_id = episodes.episode_id
+left join announced_ends
     on
-        decisions.episode_type = episodes.episode_type
-        and decisions.customer_id = episodes.customer_id
-        and decisions.episode_id = episodes.episode_id
+        decisions.account_id = announced_ends.customer_id
+        and decisions.episode_id = announced_ends.episode_id
+        and decisions.as_of >= announced_ends.known_from
+        and decisions.as_of < announced_ends.superseded_at
+        and decisions.as_of <= announced_ends.ended_at
 left join lines
     on
         decisions.task = lines.task

@@ -26,11 +26,12 @@ carried as (
     left join watermarks on task_feeds.feed = watermarks.feed and moments.recorded_at = watermarks.recorded_at
 )
 
--- A task is as complete as the slowest feed that its label reads.
+-- A task is as complete as the slowest feed that its label reads, less the days in which an end may yet be a renewal.
 select
-    task,
-    recorded_at,
-    min(complete_through) as complete_through
+    carried.task,
+    carried.recorded_at,
+    {{ landmark.add_days('min(carried.complete_through)', '-tasks.grace_days') }} as complete_through
 from carried
-group by task, recorded_at
-having count(complete_through) = count(*)
+inner join {{ ref('landmark__tasks') }} as tasks on carried.task = tasks.task
+group by carried.task, carried.recorded_at, tasks.grace_days
+having count(carried.complete_through) = count(*)

@@ -9,13 +9,32 @@ models:
     description: The events in which the business contacted a customer or held one out.
 
   - name: landmark__links
-    description: Which customer a visitor is known to be, in `[known_from, known_until)`.
+    description: >
+      Which customer each linked id is known to be, at the end of its chain of links, in `[known_from, known_until)`.
+      Before its first link, that is itself.
+
+  - name: landmark__sign_ins
+    description: The links that give a visitor another customer, in order, each with the event times that it claims.
+
+  - name: landmark__claims
+    description: Whose a visitor's events in `[claims_from, claims_until)` are known to be, in `[known_from, known_until)`.
+
+  - name: landmark__ends
+    description: >
+      Each end that an episode has had, due or past. It closes the episode until a later row arrives, at `superseded_at`,
+      and is believed in `[known_from, known_until)`.
+
+  - name: landmark__split_orders
+    description: For an order whose lines have different times, when it began, as known when each of them was.
+
+  - name: landmark__attribute_versions
+    description: The part of `landmark__attributes` that was stated of the id itself. Consent is read here.
 
   - name: landmark__contacts
     description: Earlier builds' campaign assignments, as `contact` and `holdout` events.
 
   - name: landmark__event_versions
-    description: The part of `landmark__events` that a correction or a visitor's link can replace.
+    description: The part of `landmark__events` that a correction, a withdrawal or a link can replace.
 
   - name: landmark__events
     description: >

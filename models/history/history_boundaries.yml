@@ -5,16 +5,20 @@ unit_tests:
       enabled: "{{ (project_name == 'landmark' and not var('landmark_events', none)) | as_bool }}"
     overrides:
       macros:
-        landmark.plan: {event_fields: [source_no, event_id, available_at, visitor_id, value]}
+        landmark.plan: {event_fields: [source_no, event_id, event_type, event_time, available_at, visitor_id, value]}
     given:
       - input: ref('landmark__input_events')
         rows:
           - {source_no: 1, event_id: e1, customer_id: a, available_at: "2024-03-08", value: 50}
           - {source_no: 1, event_id: e1, customer_id: a, available_at: "2024-03-08", value: 50}
           - {source_no: 1, event_id: e1, customer_id: a, available_at: "2024-03-13", value: 80}
-          - {source_no: 1, visitor_id: v, available_at: "2024-03-01", value: 1}
-      - input: ref('landmark__links')
-        rows: [{visitor_id: v, customer_id: a, known_from: "2024-03-11", known_until: "9000-01-01"}]
+          - {source_no: 1, visitor_id: v, event_time: "2024-03-01", available_at: "2024-03-01", value: 1}
+      - {input: ref('landmark__links'), rows: []}
+      - {input: ref('landmark__input_retractions'), rows: []}
+      - input: ref('landmark__claims')
+        rows:
+          - &claim {visitor_id: v, claims_from: "1600-01-01", claims_until: "9000-01-01", customer_id: v, known_until: "2024-03-11"}
+          - {<<: *claim, customer_id: a, known_from: "2024-03-11", known_until: "9000-01-01"}
     expect:
       rows:
         - {customer_id: a, value: 50, known_from: "2024-03-08", known_until: "2024-03-13"}
@@ -23,7 +27,7 @@ unit_tests:
         - {customer_id: a, value: 1, known_from: "2024-03-11", known_until: "9000-01-01"}
 
   - name: landmark__a_dimension_counts_once_in_effect_and_known
-    model: landmark__attributes
+    model: landmark__attribute_versions
     config: *demo_only
     given:
       - input: ref('landmark__input_attributes')

@@ -1,81 +1,135 @@
 {% set fields = [] %}
-{% for name in landmark.plan().event_fields %}{% do fields.append(adapter.quote(name)) %}{% endfor %}
+{% for name in landmark.plan().event_fields if name != 'event_time' %}{% do fields.append(adapter.quote(name)) %}{% endfor %}
 {% set columns = fields | join(', ') %}
+{% set by_content = ['available_at', 'customer_id', 'event_type', 'event_time'] + fields %}
 
-with links as (
-    select * from {{ ref('landmark__links') }}
+with retractions as (
+    select * from {{ ref('landmark__input_retractions') }}
 ),
 
--- Only an event that comes again, or that has no customer yet, can be replaced. The rest need no sorting.
+arrivals as (
+    select
+        events.*,
+        events.customer_id is null or linked.visitor_id is not null as may_change_hands
+    from {{ ref('landmark__input_events') }} as events
+    left join (select distinct visitor_id from {{ ref('landmark__links') }}) as linked on events.customer_id = linked.visitor_id
+),
+
+-- Only an event that comes again, or that may turn out to be another's, can be replaced. The rest need no sorting.
 unsettled_ids as (
     select
         source_no,
         event_id
-    from {{ ref('landmark__input_events') }}
+    from arrivals
     where event_id is not null
     group by source_no, event_id
-    having count(*) > 1 or count(customer_id) = 0
+    having count(*) > 1 or bool_or(may_change_hands)
+
+    union distinct
+
+    select
+        source_no,
+        event_id
+    from retractions
 ),
 
 unsettled as (
     select arrivals.*
-    from {{ ref('landmark__input_events') }} as arrivals
+    from arrivals
     inner join unsettled_ids on arrivals.source_no = unsettled_ids.source_no and arrivals.event_id = unsettled_ids.event_id
+),
+
+withdrawals as (
+    select
+        unsettled.source_no as withdrawn_source_no,
+        unsettled.event_id as withdrawn_id,
+        unsettled.available_at as withdrawn_version_at,
+        min(retractions.available_at) as withdrawn_at
+    from unsettled
+    inner join retractions
+        on
+            unsettled.source_no = retractions.source_no
+            and unsettled.event_id = retractions.event_id
+            and unsettled.available_at < retractions.available_at
+    group by unsettled.source_no, unsettled.event_id, unsettled.available_at
 ),
 
 -- A version holds until the next arrives. Versions that arrive together are ordered by their content.
 versions as (
     select
-        customer_id,
+        unsettled.customer_id,
         {{ columns }},
-        lead(available_at, 1, {{ landmark.end_of_time() }}) over same_event as superseded_at,
-        available_at = first_value(available_at) over same_event as is_first_version
+        -- No event happened after it was first known, whatever date a later version bears.
+        case
+            when unsettled.event_time < first_value(unsettled.available_at) over same_type then unsettled.event_time
+            else first_value(unsettled.event_time) over same_type
+        end as event_time,
+        least(lead(unsettled.available_at, 1, {{ landmark.end_of_time() }}) over same_event, withdrawals.withdrawn_at)
+            as superseded_at,
+        unsettled.available_at = first_value(unsettled.available_at) over same_event as is_first_version
     from unsettled
-    window same_event as (
-        partition by source_no, event_id
-        order by available_at, customer_id nulls last, {{ fields | join(' nulls last, ') }} nulls last
-    )
+    left join withdrawals
+        on
+            unsettled.source_no = withdrawals.withdrawn_source_no
+            and unsettled.event_id = withdrawals.withdrawn_id
+            and unsettled.available_at = withdrawals.withdrawn_version_at
+    window
+        same_event as (partition by source_no, event_id order by {{ by_content | join(' nulls last, ') }} nulls last),
+        same_type as (partition by source_no, event_id, event_type order by available_at, event_time)
 
     union all
 
     select
         customer_id,
         {{ columns }},
+        event_time,
         {{ landmark.end_of_time() }} as superseded_at,
         true as is_first_version
-    from {{ ref('landmark__input_events') }}
-    where event_id is null and customer_id is null
+    from arrivals
+    where event_id is null and may_change_hands
 ),
 
--- A visitor stands in for the customer until the first link is known.
+-- An anonymous event goes with the sign-in that claims it, and a merged account's with the account.
 owners as (
     select
-        visitor_id as linked_visitor_id,
+        true as is_for_visitor,
+        visitor_id as linked_id,
         customer_id as owner_id,
+        claims_from,
+        claims_until,
         known_from as owned_from,
         known_until as owned_until
-    from links
+    from {{ ref('landmark__claims') }}
 
     union all
 
     select
-        visitor_id as linked_visitor_id,
-        visitor_id as owner_id,
-        null as owned_from,
-        min(known_from) as owned_until
-    from links
-    group by visitor_id
+        false as is_for_visitor,
+        visitor_id as linked_id,
+        customer_id as owner_id,
+        {{ landmark.start_of_time() }} as claims_from,
+        {{ landmark.end_of_time() }} as claims_until,
+        known_from as owned_from,
+        known_until as owned_until
+    from {{ ref('landmark__links') }}
 ),
 
 owned as (
     select
-        coalesce(versions.customer_id, owners.owner_id, versions.visitor_id) as customer_id,
-        {{ columns }},
+        coalesce(owners.owner_id, versions.customer_id, versions.visitor_id) as customer_id,
+        {%- for name in landmark.plan().event_fields %}
+        versions.{{ adapter.quote(name) }},
+        {%- endfor %}
         greatest(versions.available_at, owners.owned_from) as known_from,
         least(versions.superseded_at, owners.owned_until) as known_until,
         versions.is_first_version
     from versions
-    left join owners on case when versions.customer_id is null then versions.visitor_id end = owners.linked_visitor_id
+    left join owners
+        on
+            coalesce(versions.customer_id, versions.visitor_id) = owners.linked_id
+            and (versions.customer_id is null) = owners.is_for_visitor
+            and versions.event_time >= owners.claims_from
+            and versions.event_time < owners.claims_until
 )
 
 select * from owned

@@ -19,6 +19,10 @@ from {{ ref('landmark__input_events') }} as arrivals
 where
     arrivals.customer_id is not null
     and not exists (
+        select 1 from {{ ref('landmark__links') }} as links
+        where links.visitor_id = arrivals.customer_id
+    )
+    and not exists (
         select 1 from {{ ref('landmark__event_versions') }} as versions
         where versions.source_no = arrivals.source_no and versions.event_id = arrivals.event_id
     )
@@ -26,11 +30,12 @@ where
 union all
 
 select
-    customer_id,
+    coalesce(links.customer_id, contacts.customer_id) as customer_id,
     {%- for field in fields %}
-    {{ field if field in contact_fields else ('0' if field == 'source_no' else 'null') ~ ' as ' ~ adapter.quote(field) }},
+    {{ 'contacts.' ~ field if field in contact_fields else ('0' if field == 'source_no' else 'null') ~ ' as ' ~ adapter.quote(field) }},
     {%- endfor %}
-    available_at as known_from,
-    {{ landmark.end_of_time() }} as known_until,
+    greatest(contacts.available_at, links.known_from) as known_from,
+    coalesce(links.known_until, {{ landmark.end_of_time() }}) as known_until,
     true as is_first_version
-from {{ ref('landmark__contacts') }}
+from {{ ref('landmark__contacts') }} as contacts
+left join {{ ref('landmark__links') }} as links on contacts.customer_id = links.visitor_id and contacts.available_at < links.known_until

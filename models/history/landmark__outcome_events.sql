@@ -1,5 +1,16 @@
 with events as (
-    select * from {{ ref('landmark__events') }}
+    -- An order happened when its first line did, so one that a snapshot has seen is not that snapshot's outcome too.
+    select
+        known.*,
+        coalesce(orders.ordered_at, known.event_time) as outcome_at
+    from {{ ref('landmark__events') }} as known
+    left join {{ ref('landmark__split_orders') }} as orders
+        on
+            known.source_no = orders.source_no
+            and known.order_id = orders.order_id
+            and known.customer_id = orders.customer_id
+            and known.event_type = orders.event_type
+            and known.known_from = orders.known_from
 ),
 
 selected as (
@@ -14,7 +25,7 @@ selected as (
         events.episode_id,
         events.order_id,
         events.item_id,
-        events.event_time,
+        events.outcome_at as event_time,
         events.value,
         events.known_from,
         events.known_until
@@ -25,7 +36,8 @@ selected as (
 ),
 
 links as (
-    select * from {{ ref('landmark__links') }}
+    select * from {{ ref('landmark__claims') }}
+    where visitor_id != customer_id
 ),
 
 -- Someone scored as a visitor still gets the outcome that follows once they sign in: through the visitor id
@@ -56,7 +68,11 @@ credited as (
         greatest(selected.known_from, links.known_from) as credited_from,
         least(selected.known_until, links.known_until) as credited_until
     from selected
-    inner join links on selected.customer_id = links.customer_id
+    inner join links
+        on
+            selected.customer_id = links.customer_id
+            and selected.event_time >= links.claims_from
+            and selected.event_time < links.claims_until
     where selected.visitor_id is distinct from links.visitor_id
 )
 

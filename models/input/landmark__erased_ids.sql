@@ -30,16 +30,19 @@ links as (
     from events
 )
 
--- A source that still has an erased customer may link new visitors to them. Another customer's id is no visitor's.
+-- A source that still has an erased customer may link new visitors to them. An id that is both a customer's and a
+-- visitor's is somebody else.
 select {{ landmark.id_hash('links.visitor_id') }} as id_hash
 from links
 inner join erasures on {{ landmark.id_hash('links.customer_id') }} = erasures.id_hash
 where
     links.visitor_id is not null
-    and not exists (
-        select 1 from events
-        where events.customer_id = links.visitor_id
+    {%- if 'visitor_id' in events %}
+    and not (
+        links.visitor_id in (select events.customer_id from events where events.customer_id is not null)
+        and links.visitor_id in (select events.visitor_id from events where events.visitor_id is not null)
     )
+    {%- endif %}
 
 union distinct
 {%- endif %}

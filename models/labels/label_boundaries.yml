@@ -17,7 +17,8 @@ unit_tests:
       - {input: ref('landmark__returns'), rows: []}
       - {input: ref('landmark__task_feeds'), rows: []}
       - {input: ref('landmark__silences'), rows: []}
-      - {input: ref('landmark__input_episodes'), rows: []}
+      - {input: ref('landmark__episode_decisions'), rows: []}
+      - {input: ref('landmark__departures'), rows: []}
     expect:
       rows: [{value: 2}, {value: 3}]
 

@@ -5,6 +5,12 @@ models:
   - name: landmark__outcomes
     description: The outcomes in each spine row's window, each with the time during which it was known.
 
+  - name: landmark__departures
+    description: The end of each episode, or of the last that renewed it, while it was known and no renewal was.
+
+  - name: landmark__missed_outcomes
+    description: For each task whose windows leave time between them, how many outcomes fell there.
+
   - name: landmark__treatments
     description: The spine rows in whose window the customer was contacted, or held out.
 

@@ -8,7 +8,6 @@ with snapshots as (
         greatest(windows.label_end, windows.follow_up_end) as outcomes_end,
         tasks.decided,
         tasks.episode_type,
-        tasks.ends_episode,
         tasks.predicts_survival
     from {{ ref('landmark__spine') }} as spine
     inner join {{ ref('landmark__label_windows') }} as windows on spine.task = windows.task and spine.as_of = windows.as_of
@@ -89,20 +88,27 @@ select
     snapshots.customer_id,
     snapshots.episode_id,
     snapshots.as_of,
-    episodes.ended_at as outcome_at,
-    episodes.end_available_at as known_from,
-    {{ landmark.end_of_time() }} as known_until,
-    episodes.ended_at < snapshots.label_start as is_indeterminate,
+    departures.ended_at as outcome_at,
+    departures.known_from,
+    departures.known_until,
+    departures.is_retraction or departures.ended_at < snapshots.label_start as is_indeterminate,
     1 as event_count,
     0 as value_count,
     null as value
 from snapshots
-inner join {{ ref('landmark__input_episodes') }} as episodes
+inner join {{ ref('landmark__episode_decisions') }} as decisions
     on
-        snapshots.customer_id = episodes.customer_id
-        and snapshots.episode_id = episodes.episode_id
-        and snapshots.outcomes_end > episodes.ended_at
-where snapshots.ends_episode
+        snapshots.task = decisions.task
+        and snapshots.customer_id = decisions.customer_id
+        and snapshots.episode_id = decisions.episode_id
+        and snapshots.as_of = decisions.as_of
+inner join {{ ref('landmark__departures') }} as departures
+    on
+        decisions.task = departures.task
+        and decisions.account_id = departures.customer_id
+        and decisions.episode_id = departures.episode_id
+        and snapshots.as_of < departures.superseded_at
+        and snapshots.outcomes_end > departures.ended_at
 
 union all
 

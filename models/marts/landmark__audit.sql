@@ -1,7 +1,7 @@
 {% set standard = [
     (1, 'prediction_unit', ['keys', 'outcome_signs']),
     (2, 'decision_time', ['availability']),
-    (3, 'outcome_link', ['maturity', 'label_time_travel', 'matched_returns']),
+    (3, 'outcome_link', ['maturity', 'label_time_travel', 'matched_returns', 'missed_outcomes']),
     (4, 'as_of_features', ['time_travel', 'feature_models']),
     (5, 'no_outcome_signs', ['outcome_signs', 'suspicious_input']),
     (6, 'fold_local_construction', ['temporal_split', 'mature_labels']),
@@ -47,6 +47,18 @@ evidence as (
     from {{ ref('landmark__returns') }}
     where known_until = {{ landmark.end_of_time() }}
     group by task
+
+    union all
+
+    select
+        task,
+        'missed_outcomes' as check_name,
+        true as is_passed,
+        concat(
+            {{ landmark.counted('outcome_count', 'outcome') }}, ' fell between one window and the next, and so in none. ',
+            'A horizon as long as `every` would count them.'
+        ) as detail
+    from {{ ref('landmark__missed_outcomes') }}
 )
 
 select

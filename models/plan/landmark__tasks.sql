@@ -12,6 +12,7 @@
     'agg': 'string',
     'is_absent': 'boolean',
     'ends_episode': 'boolean',
+    'grace_days': 'int',
     'predicts_value': 'boolean',
     'predicts_survival': 'boolean',
     'eligibility_version': 'string',

@@ -12,17 +12,7 @@ memberships as (
 ),
 
 episodes as (
-    select
-        tasks.task,
-        tasks.decided,
-        input_episodes.customer_id,
-        input_episodes.episode_id,
-        input_episodes.started_at,
-        input_episodes.available_at,
-        input_episodes.ended_at,
-        input_episodes.end_available_at
-    from {{ ref('landmark__input_episodes') }} as input_episodes
-    inner join tasks on input_episodes.episode_type = tasks.episode_type
+    select * from {{ ref('landmark__episode_decisions') }}
 ),
 
 decisions as (
@@ -39,9 +29,9 @@ decisions as (
         task,
         customer_id,
         episode_id,
-        greatest(started_at, available_at) as as_of
+        as_of
     from episodes
-    where decided = 'episode'
+    where task in (select tasks.task from tasks where tasks.decided = 'episode')
 ),
 
 candidates as (
@@ -62,7 +52,6 @@ candidates as (
 
     union all
 
-    -- An episode is open from when its start is visible until its end is.
     select
         calendar.task,
         episodes.customer_id,
@@ -71,12 +60,7 @@ candidates as (
         calendar.is_on_grid,
         calendar.is_current
     from calendar
-    inner join episodes
-        on
-            calendar.task = episodes.task
-            and calendar.as_of > episodes.started_at
-            and calendar.as_of >= episodes.available_at
-    where not coalesce(episodes.ended_at < calendar.as_of and episodes.end_available_at <= calendar.as_of, false)
+    inner join episodes on calendar.task = episodes.task and calendar.as_of = episodes.as_of
 
     union all
 

@@ -5,6 +5,9 @@ models:
   - name: landmark__memberships
     description: When each customer met each rule of a population, as known then, in `[met_from, met_until)`.
 
+  - name: landmark__episode_decisions
+    description: When each task decides on each episode, and whose it was then. `account_id` is the id that its source gives.
+
   - name: landmark__spine
     config: {access: public, contract: {enforced: true}}
     description: One row for each task, customer, episode and decision time in the task's population, as it was known then.

@@ -60,9 +60,11 @@ class Warehouse:
         Times are saved as instants in UTC. With `is_zoned=False` they have no zone, and a midnight is a date.
         """
         path, frame = self.home / f"{name}.parquet", pd.DataFrame(rows)
-        times = frame.select_dtypes("datetime") if is_zoned else []
-        zoned = {name: frame[name].astype("datetime64[us]").dt.tz_localize("UTC") for name in times}
-        frame.assign(**zoned).to_parquet(path, index=False)
+        times = {
+            column: frame[column].astype("datetime64[us]").dt.tz_localize("UTC" if is_zoned else None)
+            for column in frame.select_dtypes("datetime")
+        }
+        frame.assign(**times).to_parquet(path, index=False)
         self.settings[name] = str(path)
         return self
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from harness import Warehouse
-from random_events import START, random_inputs
+from random_events import START, random_inputs, write_in_zones
 
 from landmark.engines.spark.session import open_session
 
@@ -32,7 +32,10 @@ SETTINGS = {
             "population": {"event": "purchase"},
             "label": {"event": "return", "horizon_days": 9},
         },
-        "churn": {"population": {"episode": "trial"}, "label": {"episode_ends": True, "horizon_days": 14}},
+        "churn": {
+            "population": {"episode": "trial"},
+            "label": {"episode_ends": True, "horizon_days": 14, "grace_days": 4},
+        },
     },
     "default_features": False,
     "features": {
@@ -80,9 +83,12 @@ class SparkWarehouse(Warehouse):
 def write_inputs(warehouse):
     events, identities = random_inputs(seed=2)
     events["channel"] = events.channel.replace("it's", AWKWARD)
+    write_in_zones(warehouse, events, ["America/Santiago", "Australia/Sydney"])
     # Versions that arrive together are ordered by their content, NULLs included.
-    twins = events.dropna(subset=["event_id", "value"]).head(40)
-    events = pd.concat([events, twins.assign(value=None).astype(events.dtypes)], ignore_index=True)
+    instants = warehouse.settings["events"][0]["from"]
+    rows = pd.read_parquet(instants)
+    twins = rows.dropna(subset=["event_id", "value"]).head(40)
+    pd.concat([rows, twins.assign(value=None).astype(rows.dtypes)]).to_parquet(instants, index=False)
 
     random = np.random.default_rng(2)
 
@@ -99,12 +105,11 @@ def write_inputs(warehouse):
     episodes["started_at"] = START + days(100)
     episodes["ended_at"] = episodes.started_at + days(50)
     episodes["end_available_at"] = episodes.ended_at + days(4)
+    # Some ends are announced ahead, and some are moved or withdrawn by a later row.
+    episodes.loc[:9, "end_available_at"] = episodes.started_at + days(5)
+    news = episodes[5:20].assign(available_at=episodes.started_at + days(60), end_available_at=pd.NaT)
+    news["ended_at"] = (news.ended_at + pd.Timedelta(days=9)).where(news.episode_id % 2 == 0)
+    episodes = pd.concat([episodes, news.astype(episodes.dtypes)])
 
-    for name, rows in {
-        "events": events,
-        "identities": identities,
-        "attributes": attributes,
-        "episodes": episodes,
-    }.items():
-        warehouse.write(name, rows.astype(dict.fromkeys(rows.select_dtypes("datetime"), "datetime64[us]")))
-    return warehouse
+    warehouse.write("identities", identities).write("attributes", attributes, is_zoned=False)
+    return warehouse.write("episodes", episodes, is_zoned=False)

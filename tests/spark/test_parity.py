@@ -21,8 +21,24 @@ def test_snapshots_equal_duckdbs(spark, duck, name):
     assert_same(spark, duck, f"select * from landmark__{name}", 1e-9)
 
 
+@pytest.mark.parametrize(
+    "name", ["links", "claims", "ends", "departures", "split_orders", "attributes", "events"]
+)
+def test_history_equals_duckdbs(spark, duck, name):
+    ours, theirs = (each.query(f"select * from landmark__{name}") for each in (spark, duck))
+    kept = [column for column in ours if column.endswith(("_id", "_at", "_time", "_from", "_until"))]
+    ours, theirs = (
+        sorted(rows[kept].map(str, na_action="ignore").fillna("").itertuples(index=False))
+        for rows in (ours, theirs)
+    )
+    assert len(ours)
+    assert ours == theirs
+
+
 def test_the_data_revises_labels_and_holds_the_awkward_text(spark):
     assert len(spark.query("select 1 from landmark__label_versions where label_version > 1"))
+    assert len(spark.query("select 1 from landmark__episode_features where episode_days_to_end > 0"))
+    assert len(spark.query("select 1 from landmark__input_retractions"))
     assert len(spark.query("select 1 from landmark__features where awkward_30d > 0"))
     assert len(spark.query("select distinct eligible from landmark__spine where task = 'weekly'")) == 2
 

@@ -48,8 +48,9 @@ def run(arguments: argparse.Namespace) -> int:
             for person, spelling in spellings(warehouse, (tables[name] for name in _INPUTS + _LOGS), people):
                 unseen.discard(person)
                 people.add(spelling)
-            known_links += links.current(warehouse, tables["typed_identities"], tables["stored_events"])
-            customers |= links.customers(warehouse, tables["stored_events"])
+            current = links.current(warehouse, tables["typed_identities"], tables["stored_events"])
+            known_links += current
+            customers |= links.customers(warehouse, tables["stored_events"], current)
     asked = set(map(id_hash, people | set(map(addressee, people))))
     hashes, row_count = asked | links.visitors_of(asked, known_links, customers), 0
     for target in _reached(targets, failures):

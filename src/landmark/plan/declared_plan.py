@@ -88,6 +88,7 @@ def _task_row(task: Task) -> dict[str, Any]:
         "agg": label.agg,
         "is_absent": label.is_absent,
         "ends_episode": label.episode_ends,
+        "grace_days": label.grace_days if label.episode_ends else 0,
         "predicts_value": "value" in task.predict,
         "predicts_survival": "survival" in task.predict,
         "eligibility_version": versions.eligibility_version(task),

@@ -1,7 +1,7 @@
 """The columns of one purchase line or one episode.
 
-Their formulas read the relations of `landmark__episode_features`: `decisions`, `lines`, `episodes`, and one
-`<level>_history` for each of `LINE_HISTORIES`.
+Their formulas read the relations of `landmark__episode_features`: `decisions`, `lines`, `episodes`,
+`announced_ends`, and one `<level>_history` for each of `LINE_HISTORIES`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -112,6 +112,12 @@ def episode_features(
             name="episode_number",
             formula="episodes.episode_number",
             description="times this customer has started",
+            family="relationship",
+        ),
+        Derived(
+            name="episode_days_to_end",
+            formula=f"cast(announced_ends.ended_us - decisions.as_of_us as double) / {DAY_US}",
+            description="days until the announced end",
             family="relationship",
         ),
     ]

@@ -8,6 +8,7 @@ from pydantic import PrivateAttr, model_validator
 
 from landmark.plan.base import (
     Count,
+    CountOrZero,
     Declaration,
     Positive,
     Problem,
@@ -61,6 +62,10 @@ class Label(Declaration):
         False, "The label is 1 if no event of these types happens. `true` takes the types from `event`."
     )
     episode_ends: bool = key(False, "The label is 1 if the row's episode ends in the window.")
+    grace_days: CountOrZero = key(
+        1,
+        "With `episode_ends`: an episode that starts within this many days of an end is a renewal, and that end no churn.",
+    )
     indeterminate: Annotated[
         Indeterminate, spelled(Indeterminate.model_validate, Scalar | list[Scalar] | Indeterminate)
     ] = key(Indeterminate(), "Events that make a row without an outcome neither good nor bad.", unset="none")
@@ -94,6 +99,8 @@ class Label(Declaration):
             raise Problem(" needs one outcome: `event: <type>`, `absent: <type>` or `episode_ends: true`.")
         if self.agg and (self.absent or self.episode_ends):
             raise Problem(".agg measures events. Use it with `event`, not with `absent` or `episode_ends`.")
+        if "grace_days" in self.model_fields_set and not self.episode_ends:
+            raise Problem(".grace_days is about renewals. Use it with `episode_ends: true`, or remove it.")
         if sum(length is not None for length in (self.hours, self.days, self.months)) != 1:
             raise Problem(" needs exactly one of horizon_hours, horizon_days, horizon_months.")
         if self.follow_up and self.follow_up < self.horizon_days:

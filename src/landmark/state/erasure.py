@@ -150,8 +150,9 @@ def _without_them(warehouse: Warehouse, columns: list[str]) -> str:
 
 
 def _owners(columns: list[str]) -> list[str]:
-    """The columns that say whose a row is. Beside an `as_of`, the last two could only be a user's features."""
-    names = ["customer_id"] if "as_of" in columns else ["customer_id", "owner_id", "entity_id"]
+    """The columns that say whose a row is. In a table of features, any but the first is a user's own."""
+    has_features = "feature_max_available_at" in columns
+    names = ["customer_id"] if has_features else ["customer_id", "account_id", "owner_id", "entity_id"]
     return [name for name in names if name in columns]
 
 

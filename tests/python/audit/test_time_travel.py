@@ -33,7 +33,36 @@ LABEL_FAULTS = {
         "greatest(selected.known_from, links.known_from)",
         "selected.known_from",
     ),
-    "knows an episode's end at once": ("outcomes", "episodes.end_available_at as", "episodes.ended_at as"),
+    "knows an episode's end at once": (
+        "departures",
+        "greatest(stated.known_from, stated.ended_at)",
+        "stated.ended_at",
+    ),
+    "knows of a renewal before it arrived": (
+        "departures",
+        "greatest(ends.known_from, starts.known_from)",
+        "ends.known_from",
+    ),
+    "knows that an end will be withdrawn": (
+        "ends",
+        "else superseded_at",
+        "else if(superseded_at < '9000-01-01', end_available_at, superseded_at)",
+    ),
+    "dates an order by a line that is still to come": (
+        "split_orders",
+        "and parts.known_from >= earlier.known_from",
+        "",
+    ),
+    "knows that an event will be withdrawn": (
+        "event_versions",
+        "min(retractions.available_at)",
+        "unsettled.available_at",
+    ),
+    "merges accounts before the link": (
+        "links",
+        "greatest(walks.known_from, steps.known_from)",
+        "walks.known_from",
+    ),
 }
 
 
@@ -104,14 +133,17 @@ def test_the_data_has_what_makes_labels_hard(shop):
     assert len(shop.query("from landmark__contacts")) > 10
 
 
-@pytest.mark.parametrize("fault", LABEL_FAULTS)
+@pytest.mark.parametrize(
+    "fault", [pytest.param(name, marks=[pytest.mark.nights] * (n > 1)) for n, name in enumerate(LABEL_FAULTS)]
+)
 def test_a_label_that_knows_too_much_stops_the_build(shop, tmp_path, monkeypatch, fault):
     monkeypatch.setenv("PLANTED", fault)
-    failed = failures(
-        copy_of(shop, tmp_path), "outcome_events", "label_windows", "outcomes", "label_versions"
-    )
-    assert failed.is_fatal["label_time_travel"]
-    assert re.match(LABELS_DIFFER, failed.detail["label_time_travel"])
+    copy = copy_of(shop, tmp_path)
+    model = LABEL_FAULTS[fault][0]
+    failures(copy, f"{model}+,+landmark__label_versions")
+    failed = copy.query("from landmark__time_travel where not is_passed")
+    assert any(re.match(LABELS_DIFFER, detail) for detail in failed.detail)
+    assert copy.query("from landmark__checks where not is_passed").is_fatal.all()
 
 
 @pytest.mark.parametrize("fault", ["counts an outcome before it arrived", "matures early"])

@@ -59,12 +59,26 @@ def stock(warehouse, seed):
     plans["ended_at"] = plans.started_at + days(random.choice([1, 14, 30, np.nan], 40))
     plans["end_available_at"] = plans.ended_at + days(random.choice([0, 0, 9], 40))
 
+    # Some ends are moved or withdrawn later on, and some are renewals.
+    news = plans[:12].assign(available_at=plans.end_available_at + days(2), end_available_at=pd.NaT)
+    news["ended_at"] = news.ended_at + days(random.choice([10, np.nan], 12))
+    renewals = (
+        plans[12:24].dropna().assign(episode_id=lambda rows: rows.episode_id + "b", end_available_at=pd.NaT)
+    )
+    renewals["started_at"], renewals["ended_at"] = renewals.ended_at, renewals.ended_at + days(8)
+    renewals["available_at"] = renewals.started_at + days(random.choice([0, 20], len(renewals)))
+    plans = pd.concat([plans, news.dropna(subset="available_at"), renewals])
+
     tiers = pd.DataFrame({"attribute": "tier", "value": random.choice(["gold", "tin"], 30)})
     tiers["customer_id"] = [f"c{n}" for n in random.integers(5, size=30)]
     tiers["valid_from"] = START + days(random.integers(0, 110, 30))
     tiers["available_at"] = tiers.valid_from + days(random.choice([-3, 0, 7], 30))
 
-    warehouse.write("events", pd.concat([events, twins, pings])).write("identities", identities)
+    events = pd.concat([events, twins, pings], ignore_index=True)
+    is_correction = events.available_at > events.groupby("event_id").available_at.transform("min")
+    events["is_deleted"] = is_correction & (events.available_at.dt.day % 4 == 0)
+    warehouse.write("events", events).write("identities", identities)
+    warehouse.settings["events"] = {"from": warehouse.settings["events"], "where": "not is_deleted"}
     warehouse.write("episodes", plans).write("attributes", tiers)
     warehouse.query(
         """

@@ -116,11 +116,14 @@ def labels(log):
 OTHER_STAND_INS = """
     create or replace table landmark__typed_attributes as
     select customer_id, attribute, value, known_from as valid_from, known_from as available_at, false as is_date_only,
+        false as is_known_at_day_end,
         1 as source_no, null::text as exclusion_reason
     from landmark__attributes;
     create or replace table landmark__typed_events as
-    select *, null::text as visitor_id, null::text as exclusion_reason, null::text as exclusion_rule
+    select *, null::text as visitor_id, null::text as exclusion_reason, null::text as exclusion_rule,
+        false as is_known_at_day_end, known_from as available_at
     from landmark__events;
+    create or replace table landmark__attribute_versions as from landmark__attributes;
     create or replace table landmark__contacts (event_type text);
     create or replace table landmark__input_profile (event_day date, rule text);
     create or replace table landmark__links (visitor_id text, customer_id text, known_from timestamp, known_until timestamp);

@@ -285,7 +285,7 @@ def test_a_returning_subscriber_starts_a_new_episode(rows, row):
 def test_survival_runs_past_the_horizon_and_is_censored_at_the_watermark(row):
     left, stayed = row("returning", at("02-05"), "churn"), row("returning", T, "churn")
     assert (left.event_observed, left.duration) == (True, 16)
-    assert (stayed.event_observed, stayed.duration) == (False, 21)
+    assert (stayed.event_observed, stayed.duration) == (False, 20)  # The last day is one of grace.
 
 
 def test_an_end_that_was_not_known_keeps_the_row_without_a_label(row):

@@ -1,10 +1,10 @@
-"""The ledger against the plain range join, on random data with ties, late arrivals, corrections and links."""
+"""The ledger against the plain range join, on random data with ties, late arrivals, corrections, links and zones."""
 
 import duckdb
 import pandas as pd
 import pytest
 from harness import Warehouse
-from random_events import START, random_inputs
+from random_events import START, random_inputs, write_in_zones
 
 NOW, EARLIER = pd.Timestamp("2024-04-22"), pd.Timestamp("2024-03-04")
 WINDOWS = [1, 7, 30, "all"]
@@ -76,24 +76,54 @@ def built(request, tmp_path_factory):
         default_features=False,
         now=str(NOW),
     )
-    warehouse.write("events", events).write("identities", identities).build("landmark__snapshots")
+    events = write_in_zones(warehouse, events)
+    warehouse.write("identities", identities).build("landmark__snapshots")
     oracle = duckdb.connect()
     for name in ("spine", "features", "episode_features", "label_versions", "label_windows", "lines"):
         oracle.register(name, warehouse.query(f"select * from landmark__{name}"))
     oracle.register("events", events)
+    oracle.register("landmark_events", warehouse.query("from landmark__events"))
     oracle.register("identities", identities)
-    oracle.execute("""
-        create macro known(moment) as table
-        select * replace (coalesce(customer_id, (
-            select arg_max(customer_id, linked_at) from identities
-            where identities.visitor_id = versions.visitor_id and identities.available_at <= moment
-        ), visitor_id) as customer_id)
-        from events as versions
-        where available_at <= moment and not exists (
-            select 1 from events as newer
-            where newer.event_id = versions.event_id
-                and newer.available_at > versions.available_at and newer.available_at <= moment
+    oracle.execute(f"""
+        create macro linked_to(id, moment) as coalesce(
+            (select arg_max(customer_id, linked_at) from identities where visitor_id = id and available_at <= moment), id
         );
+        -- The only circle is of two ids, and no chain is longer than four.
+        create macro owner(id, moment) as (
+            with recursive walk (here, hops) as (
+                select id, 0 union all select linked_to(here, moment), hops + 1 from walk where hops < 6
+            )
+            select min(here) from walk where hops >= 5
+        );
+        create macro signed_in(visitor, happened_at, moment) as coalesce(
+            (select arg_max(customer_id, linked_at) from identities
+                where visitor_id = visitor and available_at <= moment and linked_at - interval 30 minutes <= happened_at),
+            (select arg_min(customer_id, linked_at) from identities where visitor_id = visitor and available_at <= moment),
+            visitor
+        );
+        create table dated as
+        select * replace (case
+            when event_id is null or event_time < min(available_at) over same_event then event_time
+            else arg_min(event_time, available_at) over same_event
+        end as event_time)
+        from events window same_event as (partition by event_id);
+        create table moments as
+        select as_of as moment from spine union select unnest(generate_series(timestamp '{START}', timestamp '{NOW}', interval 7 days));
+        create table owners as
+        select id, moment, owner(id, moment) as owner_id
+        from moments, (select visitor_id from identities union select customer_id from identities) as ids (id);
+        create macro known(moment_at) as table
+        select standing.* exclude (own_id) replace (coalesce(owner_id, own_id) as customer_id)
+        from (
+            select *, coalesce(customer_id, signed_in(versions.visitor_id, versions.event_time, moment_at)) as own_id
+            from dated as versions
+            where available_at <= moment_at and not is_deleted and not exists (
+                select 1 from dated as newer
+                where newer.event_id = versions.event_id
+                    and newer.available_at > versions.available_at and newer.available_at <= moment_at
+            )
+        ) as standing
+        left join (from owners where moment = moment_at) on own_id = id;
         create table visible as
         select as_of, seen.* from (select distinct as_of from spine), known(as_of) as seen where event_time < as_of;
     """)
@@ -184,20 +214,35 @@ def test_the_population_is_who_qualified_then(built):
 @pytest.mark.parametrize("cutoff", [EARLIER, NOW])
 def test_label_versions_hold_what_was_known_at_a_cutoff(built, cutoff):
     _, oracle, _ = built
+    # A linked id is credited with its customer's outcomes too, which other tests cover.
+    unlinked = "customer_id not in (select visitor_id from identities) and customer_id like 'c%'"
     expected = oracle.sql(f"""
+        with lines as (from known(timestamp '{cutoff}')),
+        spans as (from landmark_events where known_from <= '{cutoff}'),
+        -- An order is dated by its earliest line, of those that stood when each line became the customer's.
+        seen as (
+            select lines.* replace (coalesce((
+                select min(earlier.event_time) from spans as this join spans as earlier using (customer_id, order_id, event_type)
+                where this.customer_id = lines.customer_id and this.order_id = lines.order_id and this.event_type = 'purchase'
+                    and this.available_at = lines.available_at and this.event_time = lines.event_time
+                    and this.event_id is not distinct from lines.event_id and this.known_until > '{cutoff}'
+                    and earlier.known_from <= this.known_from and earlier.known_until > this.known_from
+            ), event_time) as event_time)
+            from lines
+        )
         select spine.task, spine.customer_id, spine.as_of, case spine.task
             when 'weekly' then sign(count(event_time)) when 'monthly' then 1 - sign(count(event_time))
             else coalesce(sum(value), 0) end as label
         from spine join label_windows using (task, as_of)
-        left join known(timestamp '{cutoff}') as seen on spine.customer_id = seen.customer_id and event_type = 'purchase'
+        left join seen on spine.customer_id = seen.customer_id and event_type = 'purchase'
             and event_time >= as_of + if(task = 'weekly', interval 1 day, interval 0 days)
             and event_time < as_of + case task
                 when 'weekly' then interval 4 days when 'monthly' then interval 1 month else interval 12 hours end
-        where matured_at <= '{cutoff}' and task != 'lines' and spine.customer_id like 'c%'
+        where matured_at <= '{cutoff}' and task != 'lines' and spine.customer_id in (select customer_id from spine where {unlinked})
         group by spine.task, spine.customer_id, spine.as_of
     """).df()
     found = oracle.sql(f"""
-        from label_versions where task != 'lines' and customer_id like 'c%'
+        from label_versions where task != 'lines' and {unlinked}
         and label_available_at <= '{cutoff}' and label_superseded_at > '{cutoff}'
     """).df()
     assert_same(found, expected, ["task", "customer_id", "as_of"])

@@ -21,6 +21,8 @@ REQUIRED = {
     "spark.sql.legacy.timeParserPolicy": "CORRECTED",
     # Spark would expand ${env:NAME} inside users' text.
     "spark.sql.variable.substitute": "false",
+    # Links are followed by recursion, and there may be more than the million rows that Spark allows it.
+    "spark.sql.cteRecursionRowLimit": "-1",
     # Under version 1, the next append would also commit the files that a killed one left behind.
     "mapreduce.fileoutputcommitter.algorithm.version": "2",
 }
