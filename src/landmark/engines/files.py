@@ -5,16 +5,23 @@ read `{name}` and `$name` in it as placeholders.
 """
 
 import csv
+import hashlib
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
+
+import pyarrow as pa
 
 Family = Literal["time", "instant", "integer", "fraction", "text", "other"]
 
 # Cells that database exports write for NULL.
 NULL_CELLS = ("", "NULL", "\\N")
+
+# The most that is brought into Python's memory from one file.
+MAX_BYTES = 500_000_000
 
 _FAMILIES: dict[str, Family] = {
     r"(TIMESTAMP|DATE)\w*": "time",
@@ -29,21 +36,20 @@ class QueryError(Exception):
     """The engine's own words for why a query failed. The planner adds which source it was reading."""
 
 
+class NotPlain(Exception):
+    """The engine's own reader would not read a file as it was meant. The text says why, as in "is not UTF-8"."""
+
+
 @dataclass(frozen=True)
 class Reader:
-    """`sql` can follow `from`, in any session that has first run the `setup` statements."""
+    """`sql` can follow `from`, in any session of this process that has first run the `setup` statements.
+
+    `notes` are sentences for the user on what was assumed or left out in reading. They hold no customer's data.
+    """
 
     sql: str
     setup: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class TextFile:
-    """One file, and what messages call it."""
-
-    path: str
-    encoding: str
-    place: str
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -92,8 +98,8 @@ class Files(ABC):
     """One engine's way of reading inputs, on a session of that engine."""
 
     name_quote: ClassVar[str]
-    # What `describe` calls a time that carries its zone.
-    instant_type: ClassVar[str]
+    # A pattern for what `describe` calls a time that carries its zone.
+    instant_types: ClassVar[str]
 
     def __init__(self, session: Any) -> None:
         self._session = session
@@ -119,22 +125,45 @@ class Files(ABC):
         """A `strptime` pattern as this engine spells it, or a `Refusal` if the engine cannot read it."""
 
     @abstractmethod
+    def seconds(self, sql: str, patterns: Sequence[str] = ()) -> str:
+        """SQL for the seconds since 1970 of a time, or of text in one of the `time_pattern`s. NULL if it is none."""
+
+    @abstractmethod
+    def instant_text(self, sql: str) -> str:
+        """SQL for an instant as ISO 8601 text with an offset."""
+
+    @abstractmethod
     def list_files(self, pattern: str) -> list[str]:
-        """The files that a path or a glob stands for, in order."""
+        """The files that a path or a glob stands for, in order. A folder stands for all the files under it."""
 
     @abstractmethod
-    def read_parquet(self, pattern: str) -> Reader:
-        """All the files of a path or a glob, with their columns matched by name."""
+    def read_bytes(self, path: str) -> bytes | None:
+        """A file's content, or None if it is above `MAX_BYTES`. The engine reads it, since only it may see the file."""
 
     @abstractmethod
-    def first_lines(self, file: TextFile, count: int) -> list[str]:
-        """The start of a file, blank lines included. The engine reads it, since only it may see the file."""
+    def read_parquet(self, path: str, pieces: Sequence[str]) -> Reader:
+        """One table, from a file or from a folder and its `pieces`. Raises `NotPlain`."""
 
     @abstractmethod
-    def read_csv(self, file: TextFile, layout: Layout) -> Reader:
-        """The rows that are not blank, or a `Refusal` if any row cannot be read as it was meant.
+    def read_json(self, path: str) -> Reader:
+        """JSON Lines, with a text column for each of `json_columns`."""
+
+    @abstractmethod
+    def first_lines(self, path: str, count: int) -> list[str]:
+        """The start of a UTF-8 file, blank lines included. Raises `NotPlain`."""
+
+    @abstractmethod
+    def read_csv(self, path: str, layout: Layout) -> Reader:
+        """The rows of a UTF-8 file that are not blank. Raises `NotPlain`.
 
         Every cell is text, so that no guess at a type can change an id or swap a day and a month.
+        """
+
+    @abstractmethod
+    def hold(self, rows: pa.Table, place: str) -> Reader:
+        """Rows that Python read, in place of any held earlier for `place`.
+
+        They are customers' rows, so they stay in the engine's memory and end with this process.
         """
 
     def quote(self, name: str) -> str:
@@ -150,6 +179,37 @@ class Files(ABC):
         return [(name, self._family(sql_type.upper())) for name, sql_type, *_ in described]
 
     def _family(self, sql_type: str) -> Family:
-        if sql_type == self.instant_type:
+        if re.fullmatch(self.instant_types, sql_type):
             return "instant"
         return next((each for pattern, each in _FAMILIES.items() if re.fullmatch(pattern, sql_type)), "other")
+
+
+def json_columns(structure: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
+    """A name such as `properties.total` for each value of nested objects, with the keys that lead to it."""
+
+    def paths(value: Any) -> Iterator[tuple[str, ...]]:
+        if isinstance(value, Mapping) and value:
+            yield from ((key, *rest) for key in sorted(value) for rest in paths(value[key]))
+        else:
+            yield ()
+
+    found = [path for path in paths(structure) if path]
+    return dict(zip(distinct_names([".".join(path) for path in found]), found, strict=True))
+
+
+def name_for(definition: str) -> str:
+    """A name for a view or table, such that sources which share a session never clash."""
+    return f"landmark_file_{hashlib.sha256(definition.encode()).hexdigest()[:32]}"
+
+
+def distinct_names(cells: Sequence[str]) -> list[str]:
+    """Repeated names become value_, value__ and so on: they still match `value`, so using one takes a choice."""
+    texts = [cell.strip().replace("\n", " ") or f"column{number}" for number, cell in enumerate(cells, 1)]
+    counts = Counter(text.lower() for text in texts)
+    names: list[str] = []
+    for text in texts:
+        name = text
+        while counts[text.lower()] > 1 and name.lower() in [*counts, *map(str.lower, names)]:
+            name += "_"
+        names.append(name)
+    return names

@@ -1,11 +1,14 @@
 """The same three orders, saved in many ways and read as the sources of one build."""
 
 import gzip
+import io
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
 import pandas as pd
 import pytest
 from harness import Warehouse
+from openpyxl import Workbook
 
 HEADER = ["customer_id", "event_type", "event_time", "category", "value"]
 TIMES = [datetime(2024, 3, 4, 9, 30), datetime(2024, 3, 25, 14, 5), datetime(2024, 4, 1)]
@@ -35,6 +38,42 @@ def epoch(per_second):
 def with_header(line):
     return line + "\n" + csv().split("\n", 1)[1]
 
+
+@dataclass(frozen=True)
+class Saved:
+    """The content of a file that is neither CSV nor Parquet."""
+
+    extension: str
+    content: bytes
+
+
+def workbook(hidden=(), merged=None, **sheets):
+    """Each sheet is a list of rows."""
+    book, saved = Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+    if merged:
+        sheet.merge_cells(merged)
+    book.save(saved)
+    return Saved("xlsx", saved.getvalue())
+
+
+def sheet(frame=CLEAN):
+    return [list(frame.columns), *frame.to_numpy().tolist()]
+
+
+def json_lines(frame):
+    return frame.to_json(orient="records", lines=True, date_format="iso", force_ascii=False).encode()
+
+
+NUMBERED = CLEAN.assign(customer_id=[12345, 7, 12345])
+NESTED = NUMBERED.assign(order=[{"total": value, "lines": [1]} for value in CLEAN.value]).drop(
+    columns="value"
+)
 
 # A form is the file's content, or the content and the mapping that it needs.
 FORMS = {
@@ -78,10 +117,19 @@ FORMS = {
     ),
     "latin-1": (csv().encode("latin-1"), {"csv": {"encoding": "latin-1"}}),
     "utf-16": (csv("\t").encode("utf-16"), {"csv": {"encoding": "utf-16"}}),
+    "unstated windows-1252": csv(value=["1234.5 €", "20.0", "0.25"]).encode("cp1252"),
+    "unicode text": csv("\t").replace("\n", "\r\n").encode("utf-16"),
+    "mixed line ends": csv().replace("\n", "\r\n", 2),
+    "workbook": workbook(Notes=[["Made by the shop"]], Orders=[["Orders in spring"], [], *sheet(NUMBERED)]),
+    "json lines": (Saved("jsonl", json_lines(NESTED)), {"columns": {"value": "order.total"}}),
     "parquet": CLEAN,
     "parquet with float ids": CLEAN.assign(customer_id=[12345.0, 7.0, 12345.0]).rename(columns=str.upper),
     "parquet with instants": CLEAN.assign(
         event_time=pd.to_datetime(TIMES, utc=True).tz_convert("Asia/Tokyo")
+    ),
+    "parquet with zoned nanoseconds": (
+        CLEAN.assign(event_time=pd.to_datetime(TIMES, utc=True).as_unit("ns")),
+        {"timezone": "Asia/Tokyo"},
     ),
     "parquet with epoch seconds": (CLEAN.assign(event_time=epoch(1)), {"time_format": "epoch_seconds"}),
     "parquet with local times": (
@@ -112,6 +160,9 @@ def save(folder, name, form):
     if isinstance(content, pd.DataFrame):
         path = folder / f"{name}.parquet"
         content.to_parquet(path)
+    elif isinstance(content, Saved):
+        path = folder / f"{name}.{content.extension}"
+        path.write_bytes(content.content)
     else:
         path = folder / (f"{name}.csv.gz" if name == "gzip" else f"{name}.csv")
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -126,6 +177,7 @@ def rows_of(tmp_path_factory):
     sources = [save(folder, name, form) for name, form in forms.items()]
     for name, part in {"part 1": CLEAN[:1], "part 2": CLEAN[1:][HEADER[::-1]]}.items():
         save(folder, name, part.to_csv(index=False))
+    save(folder, "part 2 (1)", CLEAN[1:].rename(columns={"customer_id": "Customer ID"}).to_csv(sep=";"))
     sources.append(str(folder / "part *.csv"))
     warehouse = Warehouse(folder.parent / "home", events=sources).build("landmark__input_events")
     events = warehouse.query("select * from landmark__input_events order by source_no, event_time")

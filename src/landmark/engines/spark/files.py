@@ -1,7 +1,6 @@
 """Reading an input's files on Spark. Each is read through a temporary view."""
 
 import csv
-import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,8 +11,21 @@ from urllib.parse import unquote
 import pyarrow as pa
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import AnalysisException, PySparkException
+from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import DataType, StructType
 
-from landmark.engines.files import NULL_CELLS, Dialect, Files, Layout, QueryError, Reader, TextFile
+from landmark.engines.files import (
+    MAX_BYTES,
+    NULL_CELLS,
+    Dialect,
+    Files,
+    Layout,
+    NotPlain,
+    QueryError,
+    Reader,
+    json_columns,
+    name_for,
+)
 from landmark.errors import Refusal
 
 _JAVA_LETTERS = {
@@ -33,9 +45,13 @@ _JAVA_LETTERS = {
 }
 
 
+class _Nanoseconds(QueryError):
+    """Spark has no type for them."""
+
+
 class SparkFiles(Files):
     name_quote = "`"
-    instant_type = "TIMESTAMP"
+    instant_types = "TIMESTAMP"
 
     def query(self, sql: str) -> list[dict[str, Any]]:
         with _as_query_error():
@@ -67,38 +83,86 @@ class SparkFiles(Files):
                 parts.append("'" + part.replace("'", "''") + "'")
         return "".join(parts)
 
+    def seconds(self, sql: str, patterns: Sequence[str] = ()) -> str:
+        tries = [f"try_to_timestamp({sql}, {self.literal(pattern)})" for pattern in patterns]
+        time = f"coalesce({', '.join(tries)})" if tries else f"try_cast({sql} as timestamp)"
+        return f"unix_seconds(cast({time} as timestamp_ltz))"
+
+    def instant_text(self, sql: str) -> str:
+        return f"cast({sql} as string) || 'Z'"
+
     def list_files(self, pattern: str) -> list[str]:
         with _as_query_error():
             try:
-                return sorted(map(unquote, self._session.read.text(pattern).inputFiles()))
+                files = self._session.read.text(pattern, recursiveFileLookup=True).inputFiles()
             except AnalysisException as error:
                 if error.getCondition() != "PATH_NOT_FOUND":
                     raise
                 return []
+        return sorted(map(unquote, files))
 
-    def read_parquet(self, pattern: str) -> Reader:
-        return self._view("parquet", {"path": pattern, "mergeSchema": "true"})
+    def read_bytes(self, path: str) -> bytes | None:
+        blob = self._view("binaryFile", {"path": without_glob(path)}).sql
+        if any(row["length"] > MAX_BYTES for row in self.query(f"select length from {blob}")):
+            return None
+        return b"".join(row["content"] for row in self.query(f"select content from {blob}"))
 
-    def first_lines(self, file: TextFile, count: int) -> list[str]:
-        if file.encoding.lower() != "utf-8":
-            raise _only_duckdb(file, f"is in the encoding {file.encoding}")
-        rows = self.query(f"select make_valid_utf8(value) as line from {self._lines(file)} limit {count}")
+    def read_parquet(self, path: str, pieces: Sequence[str]) -> Reader:
+        options = {"path": without_glob(path), "mergeSchema": "true"}
+        if path not in pieces and pieces != self.list_files(options["path"]):
+            chosen = (without_glob(piece[len(path) + 1 :]).replace(",", r"\,") for piece in pieces)
+            options |= {"path": f"{options['path']}/{{{','.join(chosen)}}}", "basePath": path}
+        try:
+            return self._view("parquet", options)
+        except _Nanoseconds:
+            raise NotPlain("holds times in nanoseconds") from None
+
+    def read_json(self, path: str) -> Reader:
+        options = {"path": without_glob(path), "mode": "FAILFAST", "primitivesAsString": "true"}
+        with _as_query_error():
+            structure = _structure(self._session.read.load(format="json", **options).schema)
+        if not structure:
+            raise QueryError("It holds no objects.")
+        view = self._view("json", options, self._json_fields(structure, " "))
+        cells = (
+            f"{'.'.join(map(self.quote, keys))} as {self.quote(name)}"
+            for name, keys in json_columns(structure).items()
+        )
+        return Reader(f"(select {', '.join(cells)} from {view.sql})", view.setup)
+
+    def _json_fields(self, structure: Mapping[str, Any], mark: str) -> str:
+        """A value that is read as a string keeps its JSON, so a list does too."""
+        return ", ".join(
+            self.quote(key) + mark + (f"struct<{self._json_fields(inner, ': ')}>" if inner else "string")
+            for key, inner in structure.items()
+        )
+
+    def hold(self, rows: pa.Table, place: str) -> Reader:
+        with _as_query_error():
+            frame = self._session.createDataFrame(rows.combine_chunks(), from_arrow_schema(rows.schema, True))
+            frame.createOrReplaceTempView(name_for(place))
+        return Reader(name_for(place))
+
+    def first_lines(self, path: str, count: int) -> list[str]:
+        rows = self.query(f"select try_validate_utf8(value) as line from {self._lines(path)} limit {count}")
+        if any(row["line"] is None for row in rows):
+            raise NotPlain("is not UTF-8")
         return [row["line"] for row in rows]
 
-    def read_csv(self, file: TextFile, layout: Layout) -> Reader:
-        if layout.is_aligned:
-            raise _only_duckdb(file, "has no commas, semicolons or tabs in its header")
+    def read_csv(self, path: str, layout: Layout) -> Reader:
         # Spark passes over empty lines by itself, and can skip one more as a header.
         skipped = [row for row in layout.preamble if row]
         if len(skipped) > 1:
-            raise _only_duckdb(file, "has lines above its header")
+            raise NotPlain("has lines above its header")
 
         dialect = layout.dialect
         options = {"sep": dialect.delimiter, "quote": dialect.quote, "escape": dialect.escape or '"'}
         cells = [f"c{number}" for number in range(1, len(layout.names) + 1)]
-        self._check_lines(file, dialect, options, cells)
+        self._check_lines(path, dialect, options, cells)
         header = "true" if skipped else "false"
-        view = self._view("csv", {"path": without_glob(file.path), "header": header, **options}, cells)
+        view = self._view(
+            "csv", {"path": without_glob(path), "header": header, **options}, _text_columns(cells)
+        )
         columns = ", ".join(
             f"case when {cell} not in ({self.literals(NULL_CELLS)}) then {cell} end as {self.quote(name)}"
             for cell, name in zip(cells, layout.names, strict=True)
@@ -106,9 +170,7 @@ class SparkFiles(Files):
         is_filled = f"trim(concat_ws('', {', '.join(cells)})) <> ''"
         return Reader(f"(select {columns} from {view.sql} where {is_filled})", view.setup)
 
-    def _check_lines(
-        self, file: TextFile, dialect: Dialect, options: Mapping[str, str], cells: list[str]
-    ) -> None:
+    def _check_lines(self, path: str, dialect: Dialect, options: Mapping[str, str], cells: list[str]) -> None:
         """Spark's reader would pad or cut a bad line, or close its quote, in silence.
 
         Its parser can be asked whether a line has the right number of cells, but not whether the quotes close. So
@@ -126,7 +188,7 @@ class SparkFiles(Files):
                     make_valid_utf8(value) as line,
                     is_valid_utf8(value) as is_text,
                     {parsed}.uneven is null as is_even
-                from {self._lines(file)}
+                from {self._lines(path)}
                 where trim(replace(value, {self.literal(dialect.delimiter)}, '')) <> ''
             )
             where not is_text or not is_even or {has_quote}
@@ -134,25 +196,19 @@ class SparkFiles(Files):
         with _as_query_error():
             lines = self._session.sql(suspects)
             fault = lines.mapInArrow(partial(_faulty_lines, dialect), lines.schema).first()
-        if fault and not fault.is_text:
-            raise Refusal(
-                f"{file.place} is not UTF-8 text, as in the line '{fault.line[:80]}'. Save the file as UTF-8."
-            )
         if fault:
-            raise Refusal(
-                f"{file.place}: the line '{fault.line[:80]}' does not hold {len(cells)} whole cells. Correct it. Short "
-                "rows and line breaks inside quotes can be read on DuckDB only; for Spark, save such a file as Parquet."
+            raise NotPlain(
+                f"has a line that does not hold {len(cells)} whole cells" if fault.is_text else "is not UTF-8"
             )
 
-    def _lines(self, file: TextFile) -> str:
-        return self._view("text", {"path": without_glob(file.path)}).sql
+    def _lines(self, path: str) -> str:
+        return self._view("text", {"path": without_glob(path)}).sql
 
-    def _view(self, file_format: str, options: Mapping[str, str], columns: Sequence[str] = ()) -> Reader:
-        """The view is named for its definition, so that sources which share a session never clash."""
-        schema = f"({_text_columns(columns)}) " if columns else ""
+    def _view(self, file_format: str, options: Mapping[str, str], columns: str = "") -> Reader:
+        schema = f"({columns}) " if columns else ""
         settings = ", ".join(f"{name} {self.literal(value)}" for name, value in options.items())
         definition = f"{schema}using {file_format} options ({settings})"
-        name = f"landmark_file_{hashlib.sha256(definition.encode()).hexdigest()[:32]}"
+        name = name_for(definition)
         statement = f"create or replace temporary view {name} {definition}"
         self.query(statement)
         return Reader(name, (statement,))
@@ -184,12 +240,13 @@ def _as_query_error() -> Iterator[None]:
         yield
     except (PySparkException, Py4JJavaError) as error:
         if "TIMESTAMP(NANOS" in str(error):
-            raise QueryError(
-                "It holds times in nanoseconds, which only DuckDB can read. For Spark, save it in microseconds: "
-                "in pandas, to_parquet(path, coerce_timestamps='us')."
-            ) from None
+            raise _Nanoseconds("It holds times in nanoseconds. Save it in microseconds.") from None
         # What follows is the query, its plan or Java's stack.
         raise QueryError(re.split(r";\n|\n+== SQL|\n\tat ", str(error))[0].strip()) from None
+
+
+def _structure(of: DataType) -> dict[str, Any]:
+    return {field.name: _structure(field.dataType) for field in of} if isinstance(of, StructType) else {}
 
 
 def _text_columns(names: Sequence[str]) -> str:
@@ -199,10 +256,3 @@ def _text_columns(names: Sequence[str]) -> str:
 def without_glob(path: str) -> str:
     """Spark reads every path as a glob, also that of a file which it has listed itself."""
     return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path)
-
-
-def _only_duckdb(file: TextFile, finding: str) -> Refusal:
-    return Refusal(
-        f"{file.place} {finding}. Only DuckDB can read that: for Spark, save it as Parquet, or as UTF-8 CSV "
-        "that starts with its header."
-    )

@@ -51,9 +51,14 @@ def find_column(found: Sequence[Column], name: str, place: str) -> Column | None
     matches = [column for column in found if column.name == name]
     matches = matches or [column for column in found if column.key == name_key(name)]
     if len(matches) > 1:
+        # A header that is repeated has underscores added.
+        headers = " and ".join(
+            f"column {found.index(each) + 1} ('{each.name.rstrip('_')}')" for each in matches
+        )
+        choices = " or ".join(f"'{each.name}'" for each in matches)
         raise Refusal(
-            f"{place} has several columns that could be {name}: {_names(matches)}. "
-            "Name the right one under `columns`."
+            f"{place} has several columns that could be {name}: {headers}. Rename all but one, or say which is "
+            f"meant: under `columns`, `numbers` or `fields`, call it {choices}, in that order."
         )
     return matches[0] if matches else None
 

@@ -5,12 +5,11 @@ files with short rows. Knowing the names settles both the header and the delimit
 """
 
 import csv
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from landmark.engines.files import Dialect, Files, Layout, TextFile
+from landmark.engines.files import Dialect, Layout, distinct_names
 from landmark.errors import Refusal
 from landmark.plan.inputs import Csv
 from landmark.plan.sources.columns import name_key
@@ -30,35 +29,36 @@ class _Row:
     known_count: int
 
 
-def find_layout(engine: Files, file: TextFile, declared: Csv, known_keys: Collection[str]) -> Layout:
-    """`known_keys` are the names that the header may hold, as `name_key` gives them."""
+def known_count(cells: Sequence[str], known_keys: Collection[str]) -> int:
+    """`known_keys` are the names that a header may hold, as `name_key` gives them."""
+    return len(set(map(name_key, cells)).intersection(known_keys))
+
+
+def find_layout(lines: Sequence[str], place: str, declared: Csv, known_keys: Collection[str]) -> Layout:
+    """The layout that a file's first lines show."""
     if len(declared.quote) > 1 or len(declared.escape or "") > 1:
-        raise Refusal(f"{file.place}: under `csv`, give `quote` and `escape` one character each, or none.")
-    lines = engine.first_lines(file, SEARCHED_LINES + (declared.skip or 0))
-    if not any(line.strip() for line in lines) or any("\0" in line for line in lines):
-        raise Refusal(
-            f"{file.place} is empty, or is not UTF-8 text. Export it again, or name its encoding: "
-            "csv: {encoding: utf-16}."
-        )
+        raise Refusal(f"{place}: under `csv`, give `quote` and `escape` one character each, or none.")
+    if not any(line.strip() for line in lines):
+        raise Refusal(f"{place} is empty. Export it again, or remove it.")
 
     rows = list(_rows(lines, declared, known_keys))
     if not rows:
         raise Refusal(
-            f"{file.place} has no header at line {(declared.skip or 0) + 1}. Correct its quotes, or `skip` under `csv`."
+            f"{place} has no header at line {(declared.skip or 0) + 1}. Correct its quotes, or `skip` under `csv`."
         )
     first = rows[0] if declared.names else _header(rows)
     try:
         preamble = list(first.dialect.rows(lines[: first.start]))
     except csv.Error:
         raise Refusal(
-            f"{file.place}: a line above line {first.start + 1} opens a quote that does not close at the end of its "
+            f"{place}: a line above line {first.start + 1} opens a quote that does not close at the end of its "
             'cell. Correct or remove that line, or set csv: {quote: ""} if the file quotes nothing.'
         ) from None
 
     is_quoted = bool(declared.quote) and any(declared.quote in line for line in lines[first.start :])
     return Layout(
         first.dialect,
-        names=_distinct_names(declared.names or first.cells),
+        names=distinct_names(declared.names or first.cells),
         preamble=preamble if declared.names else [*preamble, first.cells],
         is_aligned=first.dialect.delimiter == SPACE and not is_quoted,
     )
@@ -73,7 +73,7 @@ def _rows(lines: Sequence[str], declared: Csv, known_keys: Collection[str]) -> I
             dialect = Dialect(delimiter, declared.quote, escape)
             with suppress(csv.Error):
                 cells = next(dialect.rows([lines[start].strip()] if delimiter == SPACE else lines[start:]))
-                yield _Row(start, dialect, cells, len(set(map(name_key, cells)).intersection(known_keys)))
+                yield _Row(start, dialect, cells, known_count(cells, known_keys))
 
     for start, line in enumerate(lines):
         if not line.strip() or declared.skip not in (None, start):
@@ -97,16 +97,3 @@ def _header(rows: Sequence[_Row]) -> _Row:
         if row.known_count >= 2:
             return row
     return max(delimited, key=lambda row: len(row.cells), default=rows[0])
-
-
-def _distinct_names(cells: Sequence[str]) -> list[str]:
-    """Repeated names become value_, value__ and so on: they still match `value`, so using one takes a choice."""
-    texts = [cell.strip().replace("\n", " ") or f"column{number}" for number, cell in enumerate(cells, 1)]
-    counts = Counter(text.lower() for text in texts)
-    names: list[str] = []
-    for text in texts:
-        name = text
-        while counts[text.lower()] > 1 and name.lower() in [*counts, *map(str.lower, names)]:
-            name += "_"
-        names.append(name)
-    return names

@@ -71,5 +71,5 @@ def _gather_evidence(
     seen = {text: {name: row[f"{text}_{name}"] for name in aggregates[text]} for text in aggregates}
     return (
         {column: NumberEvidence(**seen[text]) for column, text in zip(numbers, number_texts, strict=True)},
-        [DateEvidence(**seen[text]) for text in time_texts],
+        [DateEvidence(column.name, **seen[text]) for column, text in zip(times, time_texts, strict=True)],
     )

@@ -46,6 +46,26 @@ def bare_number(engine: Files, column: Column) -> str:
     return engine.replace(engine.replace(present, NEGATIVE_PATTERN, r"-\1\2\3"), ORNAMENT_PATTERN, "")
 
 
+def is_filled(engine: Files, columns: Sequence[Column]) -> str:
+    """SQL for whether any of the columns holds something."""
+    words = engine.literals([*MISSING_WORDS, "NaN", "nan"])
+    tests = [f"coalesce(trim(cast({column.sql} as string)), '') not in ({words})" for column in columns]
+    return f"({' or '.join(tests) or 'true'})"
+
+
+def rough_number(engine: Files, column: Column) -> str:
+    """SQL for a number whichever decimal separator it has, to compare files by. Three digits are always thousands."""
+    if column.family != "text":
+        return f"try_cast({column.sql} as double)"
+    ungrouped = engine.replace(bare_number(engine, column), r"[.,]([0-9]{3})\b", r"\1")
+    # Most values are plain, and skip the search.
+    is_plain = f"substring({column.sql}, -4, 1) <> '.'"
+    return (
+        f"coalesce(case when {is_plain} then try_cast({column.sql} as double) end, "
+        f"try_cast(replace({ungrouped}, ',', '.') as double))"
+    )
+
+
 def number_aggregates(engine: Files, text: str) -> dict[str, str]:
     """SQL for each field of `NumberEvidence`, over a `bare_number`."""
     is_point = engine.matches(text, number_pattern("."))

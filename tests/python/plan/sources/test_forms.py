@@ -52,6 +52,8 @@ CHANGED = {
     "epoch milliseconds": {"event_time": "1709544600000"},
     "excel days": {"event_time": "45355.39583333"},
     "local times": {"event_time": "2024-03-04 09:30"},
+    "unstated windows-1252": {"value": "1234.5 €"},
+    "json lines": {"event_time": "2024-03-04T09:30:00.000"},
     "leading zeros": {"customer_id": "007"},
     "long ids": {"customer_id": "12345678901234567890123"},
     "minus signs": {"event_type": "refund", "value": "(1.5)"},
@@ -72,10 +74,12 @@ TIME_FORMATS = {
     "excel days": "excel_days",
 }
 # The families of customer_id and event_time.
-PARQUET = {
+TYPED = {
     "parquet": ("text", "time"),
     "parquet with float ids": ("fraction", "time"),
     "parquet with instants": ("text", "instant"),
+    "parquet with zoned nanoseconds": ("text", "instant"),
+    "workbook": ("integer", "time"),
     "parquet with epoch seconds": ("text", "integer"),
     "parquet with local times": ("text", "time"),
     "integer dates": ("text", "integer"),
@@ -92,7 +96,7 @@ def folder(tmp_path):
     return path
 
 
-@pytest.mark.parametrize("name", [name for name in ALL_FORMS if name not in {*PARQUET, *OTHER_ROWS}])
+@pytest.mark.parametrize("name", [name for name in ALL_FORMS if name not in {*TYPED, *OTHER_ROWS}])
 def test_a_text_file_gives_its_cells_as_written_and_settles_its_notation(engine, folder, name):
     source = plan_file(engine, folder, ALL_FORMS[name], name=name)
     read, changed = cells(engine, source), CHANGED.get(name, {})
@@ -102,10 +106,10 @@ def test_a_text_file_gives_its_cells_as_written_and_settles_its_notation(engine,
     assert source.time_format == TIME_FORMATS.get(name)
 
 
-@pytest.mark.parametrize("name", PARQUET)
-def test_parquet_keeps_its_types(engine, folder, name):
+@pytest.mark.parametrize("name", TYPED)
+def test_parquet_and_workbooks_keep_their_types(engine, folder, name):
     source = plan_file(engine, folder, ALL_FORMS[name])
-    assert (source.mapped["customer_id"].family, source.mapped["event_time"].family) == PARQUET[name]
+    assert (source.mapped["customer_id"].family, source.mapped["event_time"].family) == TYPED[name]
     assert engine.query(f"select sum(value) as total from {source.reader}") == [{"total": 1254.75}]
     assert (source.delimiter, source.decimal_separator) == (None, None)
 
@@ -133,11 +137,11 @@ def test_what_databases_write_for_null_is_null(engine, folder, escape):
 
 
 def test_several_files_are_matched_by_name_in_a_later_session(engine, folder):
-    save(folder, "part 1", CLEAN[:1].assign(order_id="x").to_csv(index=False))
+    save(folder, "part 1", CLEAN[:1].assign(note="x").to_csv(index=False))
     save(folder, "part 2", CLEAN[1:][HEADER[::-1]].rename(columns=str.upper).to_csv(index=False, sep=";"))
     (source,) = plan(engine, "events", str(folder / "part *.csv")).sources
     with duckdb.connect() as later:
-        assert cells(DuckDBFiles(later), source) == CLEAN_CELLS | {"order_id": ["x", None, None]}
+        assert cells(DuckDBFiles(later), source) == CLEAN_CELLS
 
 
 def test_every_column_gets_a_name_of_its_own(engine, folder):
@@ -156,6 +160,7 @@ def test_the_patterns_follow_the_settled_order(engine, folder):
     assert plan_file(engine, folder, FORMS["excel days"]).time_patterns is None
 
 
-def test_opening_a_file_leaves_no_table_behind(engine, folder):
-    plan_file(engine, folder, csv())
-    assert engine.query("from information_schema.tables") == []
+def test_opening_a_plain_file_leaves_no_table_behind(folder):
+    with duckdb.connect() as session:
+        plan_file(DuckDBFiles(session), folder, csv())
+        assert session.sql("from information_schema.tables").fetchall() == []
