@@ -4,7 +4,17 @@ from datetime import date, datetime
 
 import duckdb
 import pytest
-from inputs.test_file_forms import CLEAN, FORMS, HEADER, csv, save, times, with_header
+from inputs.test_file_forms import CLEAN, FORMS, HEADER, Saved, csv, save, times, with_header
+from plan.sources.opening import (
+    PARQUET_TIMES,
+    folder_source,
+    month,
+    notes,
+    resaved,
+    save_time,
+    seconds_of,
+    spark_output,
+)
 from plan.sources.planning import cells, plan, plan_file
 from plan.sources.profiles import TYPED_EVENTS, counted, profile_of
 
@@ -25,8 +35,18 @@ READABLE = {
         "european thousands",
         "month first with pm",
         "gzip",
+        "title",
+        "latin-1",
+        "unstated windows-1252",
+        "unicode text",
+        "mixed line ends",
+        "footer and trailing commas",
+        "workbook",
+        "json lines",
     ]
 } | {
+    "spaces": "customer_id event_type event_time\n1 purchase 20240311\n",
+    "line break in a cell": csv(category="a\nb"),
     "no header after a blank line": (with_header(""), {"csv": {"names": HEADER}}),
     "backslash escapes": (csv().replace('""', '\\"'), {"csv": {"escape": "\\"}}),
     "no quotes": (csv(category="x").replace("x", '"x'), {"csv": {"quote": ""}}),
@@ -37,18 +57,12 @@ READABLE = {
 }
 
 REFUSED = {
-    "title": (FORMS["title"], "has lines above its header. Only DuckDB"),
-    "latin-1": (FORMS["latin-1"], "is in the encoding latin-1. Only DuckDB"),
-    "unstated encoding": (csv().encode("latin-1"), "is not UTF-8 text"),
-    "spaces": ("customer_id event_type event_time\n1 purchase 20240311\n", "has no commas"),
-    "shifted cells": (csv().replace("1234.5", "1,234.5"), "does not hold 5 whole cells"),
-    "short row": (csv().replace(",1234.5", ""), "does not hold 5 whole cells"),
-    "open quote": (csv().replace("1234.5", '"1234.5'), "does not hold 5 whole cells"),
-    "line break in a cell": (csv(category="a\nb"), "does not hold 5 whole cells"),
+    "shifted cells": (csv().replace("1234.5", "1,234.5"), "line 2 has more cells"),
+    "open quote": (csv().replace("0.25", '"0.25'), "line 4 opens a quote"),
+    "broken json": (Saved("jsonl", b'{"a": 1}\n{"a": \n'), "one JSON object in each line"),
     "day or month": (csv(event_time="03/04/2024"), "could put the day or the month first"),
     "mistyped filter": ((csv(), {"where": "state = 'paid'"}), "the SQL of `where` cannot run"),
     "weekdays": ((times("%a %Y-%m-%d"), {"time_format": "%a %Y-%m-%d"}), "Spark cannot read %a"),
-    "nanoseconds": (CLEAN.astype({"event_time": "datetime64[ns]"}), "times in nanoseconds"),
 }
 
 
@@ -80,11 +94,44 @@ def test_each_form_gives_the_cells_and_notation_that_it_gives_on_duckdb(engine, 
 
 
 def test_the_setup_is_all_that_a_later_session_needs(engine, session, folder):
-    save(folder, "part [1]", CLEAN[:1].assign(order_id="x").to_csv(index=False))
+    save(folder, "part [1]", CLEAN[:1].assign(note="x").to_csv(index=False))
     save(folder, "part {2}", CLEAN[1:][HEADER[::-1]].to_csv(index=False))
     (source,) = plan(engine, "events", str(folder / "part *.csv")).sources
     read = cells(SparkFiles(session.newSession()), source)
-    assert (read["category"], read["order_id"]) == (list(CLEAN.category), ["x", None, None])
+    assert read["category"] == list(CLEAN.category)
+
+
+@pytest.mark.parametrize("name", PARQUET_TIMES)
+def test_each_parquet_time_keeps_its_meaning(engine, folder, name):
+    assert seconds_of(engine, save_time(folder, name)) == PARQUET_TIMES[name][1:]
+
+
+@pytest.mark.parametrize("unit", ["us", "ns"])
+@pytest.mark.parametrize(("path", "count"), [("orders.parquet", 3), ("*/month=3/*", 2)])
+def test_a_folder_of_parquet_is_one_table(engine, folder, unit, path, count):
+    spark_output(folder / "orders.parquet", CLEAN.astype({"event_time": f"datetime64[{unit}]"}))
+    (source,) = plan(engine, "events", f"{folder}/{path}").sources
+    assert [column.name for column in source.found] == [*HEADER, "month"]
+    assert len(cells(engine, source)["value"]) == count
+
+
+def test_files_are_matched_by_column_and_their_repeats_count_once(engine, folder):
+    july, october = month(7), month(10)
+    files = {
+        "07.parquet": july.rename(columns={"Customer ID": "customer_id"}),
+        "10.csv": october,
+        "10 (1).csv": resaved(october[:30]),
+    }
+    source = folder_source(folder, files, time_format="day_first", where="customer_id <> ''")
+    values = cells(engine, plan(engine, "events", source).sources[0])["value"]
+    assert sorted(map(float, values)) == sorted([*july.Amount, *october.Amount])
+    assert notes(engine, source).endswith("leaves out 30 repeated rows.")
+
+
+def test_a_file_that_is_unlike_the_rest_is_named(engine, folder):
+    source = folder_source(folder, {"07.csv": month(7), "08.csv": month(8).assign(Amount=None)})
+    with pytest.raises(Refusal, match=r"08\.csv' is unlike the other files: 'Amount' is blank"):
+        plan(engine, "events", source)
 
 
 def test_parquet_and_expressions_have_their_families(engine, folder):

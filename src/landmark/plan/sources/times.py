@@ -121,13 +121,17 @@ def minutes(engine: Files, column: Column, time_format: str | None, place: str) 
     elif form is None:
         seconds = f"round(try_cast(replace({text}, ',', '.') as double) * {_UNIT_SECONDS[time_format or '']})"
     else:
-        spaced = text if form.is_declared else engine.replace(text, "[-/, ]+", " ")
+        spaced = engine.replace(text, "[-/, ]+", " ")
         for pattern, replacement in form.full_years:
             spaced = engine.replace(spaced, pattern, replacement)
+        compact = engine.seconds(f"rpad({text}, 14, '0')", [form.compact])
+        # A declared pattern may give another meaning to what the others would read.
+        declared = engine.seconds(text, form.patterns) if form.is_declared else "null"
         seconds = f"""coalesce(
+            {declared},
             case when {engine.matches(text, "^[0-9]{4}-")} then {engine.seconds(text)} end,
-            {engine.seconds(spaced, form.patterns)},
-            {engine.seconds(f"rpad({text}, 14, '0')", [form.compact])}
+            case when {engine.matches(text, "^[0-9]{8}([0-9]{6})?$")} then {compact} end,
+            {engine.seconds(spaced, form.patterns)}
         )"""
     return f"try_cast(floor({seconds} / 60) as bigint)"
 

@@ -14,46 +14,29 @@ from scipy.special import bdtr
 from landmark.engines.files import Files
 from landmark.errors import Refusal
 from landmark.plan.inputs import CONTRACTS, Source
+from landmark.plan.sources.columns import Column
 from landmark.plan.sources.numbers import is_filled, rough_number
 from landmark.plan.sources.stack import Stack
 
 # A file is too blank below this part of the others' filled share, unless chance explains it.
-MIN_FILLED_RATIO = 1 / 3
+MIN_FILLED_RATIO = 0.5
 MAX_CHANCE = 1e-6
 # Cents are 100 times larger. Seasons and sales stay far below this.
 MAX_SIZE_RATIO = 30
-MIN_ROWS = 20
+MIN_OCCASIONS = 20
 
 Counts = Mapping[str, Any]
 
 
 def refuse_unlike(engine: Files, source: Source, stack: Stack) -> None:
-    contract = CONTRACTS[source.input]
     amounts = stack.columns("value") if source.input == "events" else []
     watched = {
         "ids": stack.columns("customer_id", "visitor_id"),
-        "times": stack.columns(contract.time),
+        "times": stack.columns(CONTRACTS[source.input].time),
         "amounts": amounts,
     }
-    types = [f"lower(trim(cast({column.sql} as string)))" for column in stack.columns(contract.type)]
-    amount = rough_number(engine, amounts[0]) if amounts else "cast(null as double)"
-    flags = ", ".join(f"{is_filled(engine, columns)} as has_{name}" for name, columns in watched.items())
-    counts = ", ".join(f"count(*) filter (where has_{name}) as {name}" for name in watched)
-    rows = engine.query(f"""
-        select part_no, row_type, count(*) as row_count, {counts}, count(size) as size_count, avg(size) as size
-        from (
-            select *, case when amount > 0 and amount < 1e14 then ln(amount) end as size
-            from (
-                select part_no, {types[0] if types else "''"} as row_type, {flags}, abs({amount}) as amount
-                from {stack.rows()} as parts
-                where is_wanted
-            ) as flagged
-        ) as sized
-        group by part_no, row_type
-        order by part_no, row_type
-    """)
     by_type: dict[str, list[Counts]] = defaultdict(list)
-    for row in rows:
+    for row in _counts(engine, source, stack, watched):
         by_type[row["row_type"]].append(row)
     for files in by_type.values():
         blanks = (
@@ -70,15 +53,70 @@ def refuse_unlike(engine: Files, source: Source, stack: Stack) -> None:
             )
 
 
+def _counts(
+    engine: Files, source: Source, stack: Stack, watched: Mapping[str, Sequence[Column]]
+) -> Sequence[Counts]:
+    """For each part and type. Rows of one time of day are one occasion, as the lines of an order are."""
+    types = [
+        f"lower(trim(cast({each.sql} as string)))" for each in stack.columns(CONTRACTS[source.input].type)
+    ]
+    amounts = [f"abs({rough_number(engine, each)})" for each in watched["amounts"]]
+    flags = ", ".join(f"{is_filled(engine, columns)} as has_{name}" for name, columns in watched.items())
+    filled = ", ".join(f"count(*) filter (where has_{name}) as {name}" for name in watched)
+    totals = ", ".join(
+        f"sum({name}) as {name}, sum(least(row_count - {name}, occasions)) as occasions_without_{name}"
+        for name in watched
+    )
+    return engine.query(f"""
+        with flagged as (
+            select
+                part_no,
+                {types[0] if types else "''"} as row_type,
+                cast({watched["times"][0].sql} as string) as moment,
+                {amounts[0] if amounts else "cast(null as double)"} as amount,
+                {flags}
+            from {stack.rows()} as parts
+            where is_wanted
+        ),
+        moments as (
+            select
+                part_no,
+                row_type,
+                count(*) as row_count,
+                case when moment like '%:%' and moment not like '%00:00:00%' then 1 else count(*) end as occasions,
+                count(*) filter (where amount > 0 and amount < 1e14) as size_count,
+                sum(case when amount > 0 and amount < 1e14 then ln(amount) end) as size_sum,
+                {filled}
+            from flagged
+            group by part_no, row_type, moment
+        )
+        select
+            part_no,
+            row_type,
+            sum(row_count) as row_count,
+            sum(occasions) as occasions,
+            sum(least(size_count, occasions)) as sized_occasions,
+            sum(size_sum) / nullif(sum(size_count), 0) as size,
+            {totals}
+        from moments
+        group by part_no, row_type
+        order by part_no, row_type
+    """)
+
+
 def _too_blank(files: Sequence[Counts], name: str) -> Iterator[tuple[Counts, str]]:
     """The measure is the upper quartile of the files, so that a fault in half of them still shows."""
-    shares = sorted(row[name] / row["row_count"] for row in files if row["row_count"] >= MIN_ROWS)
-    usual = shares[len(shares) * 3 // 4] if shares else 0
-    for row in files:
-        share = row[name] / row["row_count"]
+    large = [row for row in files if row["occasions"] >= MIN_OCCASIONS]
+    shares = sorted(row[name] / row["row_count"] for row in large)
+    for row in large:
+        usual, share = shares[len(shares) * 3 // 4], row[name] / row["row_count"]
+        # One guest's long order can fill a day's file, so the blanks must also be spread over its occasions.
+        whole = row["occasions"] - row[f"occasions_without_{name}"]
+        is_spread = whole / row["occasions"] < usual * MIN_FILLED_RATIO
         if (
             share < usual * MIN_FILLED_RATIO
-            and bdtr(row[name], row["row_count"], min(usual, 0.9)) < MAX_CHANCE
+            and is_spread
+            and bdtr(whole, row["occasions"], min(usual, 0.9)) < MAX_CHANCE
         ):
             yield (
                 row,
@@ -88,7 +126,7 @@ def _too_blank(files: Sequence[Counts], name: str) -> Iterator[tuple[Counts, str
 
 def _other_unit(files: Sequence[Counts]) -> Iterator[tuple[Counts, str]]:
     """`size` is the mean logarithm of a file's amounts, which a few large ones hardly move."""
-    sized = [row for row in files if row["size_count"] >= MIN_ROWS]
+    sized = [row for row in files if row["sized_occasions"] >= MIN_OCCASIONS]
     usual = median_low(row["size"] for row in sized) if sized else 0
     for row in sized:
         if abs(row["size"] - usual) > log(MAX_SIZE_RATIO):

@@ -65,6 +65,7 @@ def test_json_may_leave_out_a_key_that_no_row_has(engine, tmp_path):
     ("rows", "finding"),
     [
         (BLANK, "'Customer ID' is blank in 89% of 61 rows, against 0% elsewhere"),
+        (BLANK.assign(Date="2026-08-01"), "'Customer ID' is blank in 89%"),
         (AUGUST.assign(Amount=None), "'Amount' is blank in 100%"),
         (AUGUST.assign(Amount=AUGUST.Amount * 100), "'Amount' is typically 3,4.* as if in another unit"),
     ],
@@ -80,12 +81,13 @@ def test_a_file_that_is_unlike_the_rest_is_named(engine, tmp_path, rows, finding
     ("rows", "mapping"),
     [
         (BLANK[1:4], {}),
+        (pd.concat([AUGUST, *[BLANK[1:2]] * 300]), {}),
         (BLANK.assign(visitor_id="v"), {}),
         (BLANK.assign(kind="view"), {"event_type": {"view": "kind = 'view'", "purchase": "true"}}),
         (BLANK.assign(kind="view"), {"where": "kind = 'sale'"}),
         (AUGUST.assign(Amount=AUGUST.Amount * 5), {}),
     ],
-    ids=["few rows", "visitors", "another type", "filtered out", "a good month"],
+    ids=["few rows", "a guest's long order", "visitors", "another type", "filtered out", "a good month"],
 )
 def test_a_file_may_differ_for_good_reason(engine, tmp_path, rows, mapping):
     usual = JULY.assign(kind="sale", visitor_id=None)
