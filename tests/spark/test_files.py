@@ -115,6 +115,12 @@ def test_a_folder_of_parquet_is_one_table(engine, folder, unit, path, count):
     assert len(cells(engine, source)["value"]) == count
 
 
+def test_a_delta_table_is_refused(engine, folder):
+    spark_output(folder / "orders", is_delta=True)
+    with pytest.raises(Refusal, match="is a Delta table"):
+        plan(engine, "events", str(folder / "orders"))
+
+
 def test_files_are_matched_by_column_and_their_repeats_count_once(engine, folder):
     july, october = month(7), month(10)
     files = {

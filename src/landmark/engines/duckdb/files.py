@@ -71,10 +71,12 @@ class DuckDBFiles(Files):
         return f"cast({sql} as string)"
 
     def list_files(self, pattern: str) -> list[str]:
-        def matching(glob: str) -> list[str]:
-            return sorted(row["file"] for row in self.query(f"select file from glob({self.literal(glob)})"))
-
-        return matching(pattern) or matching(f"{pattern.rstrip('/')}/**")
+        globs = [pattern]
+        # A web server lists no folders, and a glob may hold only one `**`.
+        if not re.search(r"^https?://|\*\*", pattern):
+            globs.append(f"{pattern.rstrip('/')}/**")
+        found = (self.query(f"select file from glob({self.literal(each)})") for each in globs)
+        return sorted({row["file"] for rows in found for row in rows})
 
     def read_bytes(self, path: str) -> bytes | None:
         blob = f"read_blob({self._path(path)})"

@@ -242,7 +242,8 @@ def _as_query_error() -> Iterator[None]:
         if "TIMESTAMP(NANOS" in str(error):
             raise _Nanoseconds("It holds times in nanoseconds. Save it in microseconds.") from None
         # What follows is the query, its plan or Java's stack.
-        raise QueryError(re.split(r";\n|\n+== SQL|\n\tat ", str(error))[0].strip()) from None
+        words = re.split(r";\n|\n+== SQL|\n\tat |\nParse Mode", str(error))[0]
+        raise QueryError(re.sub(r"^An error occurred while calling .*\n: \S+ ", "", words).strip()) from None
 
 
 def _structure(of: DataType) -> dict[str, Any]:

@@ -58,15 +58,9 @@ def _tables(engine: Files, source: Source) -> dict[str, list[str]]:
     origin = _steps(source.origin)
     for path in engine.list_files(source.origin):
         steps = _steps(path)
-        # The steps that the user did not spell out.
-        found = steps[
-            max((number + 1 for number, step in enumerate(steps) if step and step in origin), default=-1) :
-        ]
-        if "_delta_log" in found:
-            raise Refusal(
-                f"{source.place} is a Delta table, whose files also hold deleted rows. Read it in a dbt model, "
-                "and name that model."
-            )
+        # Only the steps below those that the user spelled out can be litter. Spark gives every path in full.
+        spelled = [number + 1 for number, step in enumerate(steps) if step and step in origin]
+        found = steps[max(spelled, default=-1 if "://" in path else 0) :]
         if not any(step.startswith(_LITTER) and "=" not in step for step in found):
             tables.setdefault(_dataset_of(path) or path, []).append(path)
     if not tables:
@@ -128,6 +122,10 @@ def _open(
 
 
 def _open_parquet(engine: Files, path: str, pieces: Sequence[str], place: str) -> Reader:
+    if path not in pieces and engine.list_files(f"{path}/_delta_log/*.json"):
+        raise Refusal(
+            f"{place} is a Delta table, whose files also hold deleted rows. Read it in a dbt model, and name that model."
+        )
     try:
         return engine.read_parquet(path, pieces)
     except NotPlain as why:

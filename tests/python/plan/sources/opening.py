@@ -37,14 +37,17 @@ def seconds_of(engine, path):
     return source.mapped["event_time"].family, row["held"]
 
 
-def spark_output(folder, frame=CLEAN):
+def spark_output(folder, frame=CLEAN, is_delta=False):
     for month, rows in frame.groupby(frame.event_time.dt.month):
         (folder / f"month={month}").mkdir(parents=True)
         rows.to_parquet(folder / f"month={month}" / "part-00000-a1.snappy.parquet", index=False)
-        (folder / f"month={month}" / ".part-00000-a1.snappy.parquet.crc").write_text("x")
+        (folder / f"month={month}" / "._SUCCESS.crc").write_text("x")
     (folder / "_SUCCESS").touch()
     (folder / "_temporary").mkdir()
     frame.to_parquet(folder / "_temporary" / "part-00001-a1.snappy.parquet", index=False)
+    if is_delta:
+        (folder / "_delta_log").mkdir()
+        (folder / "_delta_log" / "0.json").write_text("{}")
 
 
 def notes(engine, declared):

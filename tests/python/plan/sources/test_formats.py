@@ -138,11 +138,15 @@ def test_a_folder_of_parquet_is_one_table(engine, tmp_path, path, count):
     assert len(cells(engine, source)["value"]) == count
 
 
+def test_a_relative_path_may_match_files_and_folders(engine, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    spark_output(tmp_path / "old.parquet")
+    save(tmp_path, "new", CLEAN.assign(customer_id="B"))
+    assert len(cells(engine, plan(engine, "events", "*.parquet").sources[0])["value"]) == 6
+
+
 def test_a_delta_table_is_refused(engine, tmp_path):
-    spark_output(tmp_path / "orders")
-    assert plan(engine, "events", str(tmp_path / "orders"))
-    (tmp_path / "orders" / "_delta_log").mkdir()
-    (tmp_path / "orders" / "_delta_log" / "0.json").write_text("{}")
+    spark_output(tmp_path / "orders", is_delta=True)
     with pytest.raises(Refusal, match="is a Delta table"):
         plan(engine, "events", str(tmp_path / "orders"))
 
