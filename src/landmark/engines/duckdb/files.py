@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any
 
 import duckdb
@@ -100,8 +101,9 @@ class DuckDBFiles(Files):
 
     def read_json(self, path: str) -> Reader:
         objects = f"read_ndjson_objects({self._path(path)}, hive_partitioning = false)"
-        (row,) = self.query(f"select json_group_structure(json) as structure from {objects}")
-        structure = json.loads(row["structure"] or "{}")
+        # `json_group_structure` would need memory in proportion to the file.
+        shapes = self.query(f"select distinct json_structure(json) as shape from {objects}")
+        structure = reduce(_merged, (json.loads(row["shape"]) for row in shapes), "NULL")
         columns = json_columns(structure if isinstance(structure, dict) else {})
         if not columns:
             raise QueryError("It holds no objects, or something else among them.")
@@ -184,6 +186,15 @@ class DuckDBFiles(Files):
     def _path(self, path: str) -> str:
         """DuckDB reads every path as a glob, also that of a file which it has listed itself."""
         return self.literal(path if "://" in path else re.sub(r"[*?[]", r"[\g<0>]", path))
+
+
+def _merged(one: Any, other: Any) -> Any:
+    """The structure that holds two others. A null or an empty object shows nothing, and a plain value has no keys."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return {key: _merged(one.get(key, "NULL"), other.get(key, "NULL")) for key in one | other}
+    if one in ("NULL", "JSON"):
+        return other
+    return one if other in ("NULL", "JSON") else "VARCHAR"
 
 
 @contextmanager

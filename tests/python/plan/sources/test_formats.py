@@ -114,7 +114,9 @@ def test_a_sheet_that_is_passed_over_is_noted_if_it_looks_alike(engine, tmp_path
 
 
 def test_nested_json_values_are_columns(engine, tmp_path):
-    late = b'\n{"customer_id": 12345678901234567890123, "order": null, "a/b": {"c": {"d": true}}}\n'
+    late = (
+        b'\n{"customer_id": 12345678901234567890123, "order": null, "a/b": {"c": {"d": true}}}\n{"order": {}}'
+    )
     content = Saved("ndjson.gz", gzip.compress(json_lines(NESTED) + late))
     source = plan_file(engine, tmp_path, (content, {"where": "order_total is not null"}))
     rows = engine.query(f"from {source.reader}")
