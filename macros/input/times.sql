@@ -2,7 +2,7 @@
 {% macro read_time(column, source) -%}
     {%- set units = {'epoch_seconds': 1000000, 'epoch_milliseconds': 1000, 'epoch_microseconds': 1} -%}
     {%- if column.family == 'instant' -%}
-        {{ landmark.from_micros(landmark.micros(column.sql)) }}
+        {{ landmark.from_micros(landmark.micros(adapter.dispatch('as_instant', 'landmark')(column.sql))) }}
     {%- elif column.family == 'time' -%}
         try_cast({{ column.sql }} as timestamp)
     {%- elif source.time_format == 'excel_days' -%}
@@ -33,8 +33,11 @@
         {%- else %}
         when {{ landmark.text_matches(text, '^(19|20)[0-9]{6}([0-9]{6})?$') }}
             then {{ landmark.try_patterns('rpad(' ~ text ~ ", 14, '0')", [form.compact]) }}
-        when {{ landmark.text_matches(text, '(^|[-/., ])[0-9]{4}($|[-/., ])') }}
-            then {{ landmark.try_patterns(landmark.text_replace(text, '[-/, ]+', ' '), form.patterns) }}
+        {%- set spaced = namespace(text=landmark.text_replace(text, '[-/, ]+', ' ')) %}
+        {%- for pattern, replacement in form.full_years %}
+            {%- set spaced.text = landmark.text_replace(spaced.text, pattern, replacement) %}
+        {%- endfor %}
+        when {{ landmark.text_matches(spaced.text, '(^|[. ])[0-9]{4}($|[. ])') }} then {{ landmark.try_patterns(spaced.text, form.patterns) }}
         {%- endif %}
     end
 {%- endmacro %}

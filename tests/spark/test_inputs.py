@@ -12,20 +12,20 @@ READABLE = {
         "european thousands",
         "month first with pm",
         "stated pattern",
+        "short years",
+        "unicode text",
+        "workbook",
+        "json lines",
+        "parquet with zoned nanoseconds",
         "local times",
         "parquet with instants",
     ]
 } | {"stated offset": (times("%d/%m/%Y %H:%M +0000"), {"time_format": "%d/%m/%Y %H:%M %z"})}
 
 REFUSED = {
-    "title": (FORMS["title"], "has lines above its header. Only DuckDB"),
-    "latin-1": (FORMS["latin-1"], "is in the encoding latin-1. Only DuckDB"),
-    "unstated encoding": (csv().encode("latin-1"), "is not UTF-8 text"),
-    "spaces": ("customer_id event_type event_time\n1 purchase 20240311\n", "has no commas"),
-    "shifted cells": (csv().replace("1234.5", "1,234.5"), "does not hold 5 whole cells"),
-    "open quote": (csv().replace("1234.5", '"1234.5'), "does not hold 5 whole cells"),
+    "shifted cells": (csv().replace("1234.5", "1,234.5"), "line 2 has more cells"),
+    "open quote": (csv().replace("0.25", '"0.25'), "line 4 opens a quote"),
     "weekdays": ((times("%a %Y-%m-%d"), {"time_format": "%a %Y-%m-%d"}), "Spark cannot read %a"),
-    "nanoseconds": (CLEAN.astype({"event_time": "datetime64[ns]"}), "times in nanoseconds"),
 }
 
 

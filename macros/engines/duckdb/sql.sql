@@ -30,6 +30,9 @@
     regexp_replace({{ text }}, {{ landmark.literal(pattern) }}, {{ landmark.literal(replacement) }}, 'g')
 {%- endmacro %}
 
+{# An instant in nanoseconds has no `epoch_us`. #}
+{% macro duckdb__as_instant(instant) %}cast({{ instant }} as timestamptz){% endmacro %}
+
 {% macro duckdb__try_instant(text) %}try_cast({{ text }} as timestamptz){% endmacro %}
 
 {% macro duckdb__try_patterns(text, patterns, form) -%}

@@ -20,6 +20,8 @@
 
 {% macro spark__just_before() %}1 preceding{% endmacro %}
 
+{% macro spark__as_instant(instant) %}{{ instant }}{% endmacro %}
+
 {% macro spark__each_of(array) %}explode({{ array }}){% endmacro %}
 
 {# A sequence to a negative number would count down. #}

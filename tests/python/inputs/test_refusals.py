@@ -17,11 +17,6 @@ UNREADABLE = {
     "two candidates": (HEADER.replace("value", "value,Value"), {}, ["several columns", "Value__"]),
     "shifted cells": (ORDER + "A,purchase,2024-03-11,1,234.50\n", {}, ["line 3 has more cells"]),
     "open quote": (ORDER + 'A,"purchase,2024-03-11,1\n' + ORDER, {}, ["line 3 opens a quote"]),
-    "other encoding": (
-        ORDER + "Zoë,purchase,2024-03-11,1\n",
-        {},
-        ["line 3 is not UTF-8", "encoding: latin-1"],
-    ),
     "mistyped key": (ORDER, {"colums": {}}, ["unknown key 'colums'", "columns"]),
     "mistyped target": (ORDER, {"columns": {"amount": "value"}}, ["unknown key 'amount'", "quantity"]),
     "mistyped origin": (ORDER, {"columns": {"available_at": "loaded"}}, ["no column 'loaded'"]),

@@ -43,6 +43,9 @@ CHANGED = {
     "mixed precision": {"event_time": "2024-03-04T09:30"},
     "some offsets": {"event_time": "2024-03-04 09:30:00 UTC"},
     "day first": {"event_time": "04/03/2024 09:30"},
+    "short years": {"event_time": "04/03/24 09:30"},
+    "short years, month first": {"event_time": "03/04/24 09:30 AM"},
+    "short years, named months": {"event_time": "04-Mar-24 09:30"},
     "dotted": {"event_time": "04.03.2024 09:30:00"},
     "month first with pm": {"event_time": "03/04/2024 09:30 AM"},
     "iso with pm": {"event_time": "2024-03-04 09:30:00 AM"},
@@ -67,6 +70,8 @@ DECIMAL_COMMAS = {
 }
 TIME_FORMATS = {
     "day first": "day_first",
+    "short years": "day_first",
+    "short years, month first": "month_first",
     "dotted": "day_first",
     "month first with pm": "month_first",
     "stated pattern": "%d-%m-%y %Hh%M",
