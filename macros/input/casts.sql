@@ -48,10 +48,26 @@
 {# 12345.0 is 12345, but 12.000 may be twelve thousand, and so stays as it is. #}
 {% macro read_id(column, source) -%}
     case
-        when ({{ column.sql }} like '%.0%' or {{ column.sql }} like '%,0%') and {{ landmark.text_matches(landmark.trimmed(column.sql), '^[0-9]+[.,](0|00|0000+)$') }}
+        when ({{ column.sql }} like '%.0%' or {{ column.sql }} like '%,0%') and {{ landmark.text_matches(landmark.trimmed(column.sql), '^-?[0-9]+[.,](0|00|0000+)$') }}
             then {{ landmark.text_replace(landmark.trimmed(column.sql), '[.,]0+$', '') }}
         else {{ landmark.present_text(column, source) }}
     end
+{%- endmacro %}
+
+
+{# An id that has been read, under its plan: NULL for a placeholder, and a UUID in the one case that was chosen. #}
+{% macro settled_id(id, ids) %}
+    {% set is_uuid = landmark.text_matches(id, '^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$') if ids and ids.uuid_case %}
+    {% set cases = [
+        'when ' ~ landmark.is_placeholder(id, ids) ~ ' then null' if ids and ids.placeholders,
+        'when {} then {}({})'.format(is_uuid, ids.uuid_case, id) if is_uuid,
+    ] | select | join(' ') %}
+    {{ return('case {} else {} end'.format(cases, id) if cases else id) }}
+{% endmacro %}
+
+
+{% macro is_placeholder(id, ids) -%}
+    lower({{ id }}) in ({{ landmark.literals(ids.placeholders) }})
 {%- endmacro %}
 
 

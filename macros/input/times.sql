@@ -19,6 +19,12 @@
 {%- endmacro %}
 
 
+{# A field that holds a time, as ISO text whatever its notation and the session's zone. Other text stays as it is. #}
+{% macro read_iso_text(column, source) -%}
+    coalesce(replace(cast({{ landmark.read_time(column, source) }} as string), ' 00:00:00', ''), {{ landmark.read_text(column) }})
+{%- endmacro %}
+
+
 {# A plain cast would drop an offset, a zone's name or PM in silence, so each form is recognised before it is read. #}
 {% macro parse_time(text, form) -%}
     {%- set iso = landmark.iso_patterns() -%}

@@ -15,7 +15,7 @@
 {% macro union_sources(plan, input, erased=none) %}
     {%- for source in plan.inputs.get(input, {}).sources %}
         {%- set rows = landmark.source_rows(source, plan, erased) %}
-select * from ({{ landmark.unpivot_versions(source, rows) if source.contract.is_wide else rows }}) as source_{{ source.number }}
+select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contract.is_wide else rows }}) as source_{{ source.number }}
 {{ 'union all' if not loop.last }}
     {%- else %}
 {{ landmark.inline_rows(plan.inputs.get(input, {}).get('sql_types', {'source_no': 'int'}), []) }}
@@ -62,8 +62,8 @@ select * from ({{ landmark.unpivot_versions(source, rows) if source.contract.is_
             *
             {%- for name in checked | list + contract.columns | reject('in', checked) | list %}
             {%- set kind = contract.columns.get(name) %},
-            {{ landmark.read_column(dict(checked[name], sql='raw_' ~ name), source) if name in checked
-                else 'cast(null as ' ~ source.sql_types[kind] ~ ')' }}
+            {{ landmark.settled_id(landmark.read_column(dict(checked[name], sql='raw_' ~ name), source), source.ids.get(name))
+                if name in checked else 'cast(null as ' ~ source.sql_types[kind] ~ ')' }}
                 as {{ adapter.quote('written_' ~ name if kind == 'time' or name in people else name) }}
             {%- endfor %}
         from mapped
@@ -162,7 +162,8 @@ select * from ({{ landmark.unpivot_versions(source, rows) if source.contract.is_
         {{- 'case when not is_erased_visitor_id then visitor_id end as ' if name == 'visitor_id' and erases_visitors }}{{ adapter.quote(name) }},
         {%- endfor %}
         {%- for name, field in source.output_fields.items() %}
-        {{ landmark.read_column(dict(field, sql='raw_field_' ~ loop.index), source) }} as {{ landmark.quote_name(name) }},
+        {%- set raw = dict(field, sql='raw_field_' ~ loop.index) %}
+        {{ landmark.read_iso_text(raw, source) if name in source.dated_fields else landmark.read_column(raw, source) }} as {{ landmark.quote_name(name) }},
         {%- endfor %}
         {%- if contract.is_wide %}
         written_valid_from as opens_as_written,
@@ -177,6 +178,7 @@ select * from ({{ landmark.unpivot_versions(source, rows) if source.contract.is_
         {%- endif %}
         is_known_at_day_end,
         is_availability_assumed,
+        {{ landmark.readings(source) ~ ' as readings,' if plan.shows_readings }}
         case rule_no {% for _, reason, _ in rules %}when {{ loop.index }} then {{ landmark.literal(reason) }} {% endfor %}end as exclusion_reason,
         case rule_no {% for rule, _, _ in rules %}when {{ loop.index }} then '{{ rule }}' {% endfor %}end as exclusion_rule,
         case when exclusion_rule not in ({{ landmark.literals(plan.ordinary_rules) }}) then concat_ws(

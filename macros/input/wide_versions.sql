@@ -1,5 +1,5 @@
 {# A row per version and attribute. A version that is deleted, or that ends with no successor, clears them all. #}
-{% macro unpivot_versions(source, rows) %}
+{% macro unpivot_versions(source, rows, plan) %}
     with versions as (
         select
             *,
@@ -36,6 +36,7 @@
         versions.is_date_only and not edges.is_end as is_date_only,
         versions.is_known_at_day_end and not edges.is_end as is_known_at_day_end,
         versions.is_availability_assumed,
+        {{ 'versions.readings,' if plan.shows_readings }}
         versions.exclusion_reason,
         versions.exclusion_rule,
         versions.source_row

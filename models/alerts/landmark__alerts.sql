@@ -84,6 +84,16 @@ found as (
     union all
     select
         kind,
+        severity,
+        null as task,
+        subject,
+        message,
+        remedy
+    from {{ ref('landmark__input_findings') }}
+    where severity = 'warning'
+    union all
+    select
+        kind,
         'warning' as severity,
         null as task,
         subject,

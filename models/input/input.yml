@@ -8,6 +8,11 @@ models:
   - name: landmark__stored_events
     description: The typed events as they are stored, with only the columns that some source has.
 
+  - name: landmark__doubled_days
+    description: >
+      The days, or parts of a day, on which a source's events of one type all come `load_count` times. Their copies are
+      left out where `is_dropped`; the other days have too few customers to tell.
+
   - name: landmark__typed_events
     description: Every row of the event sources, mapped and typed. Rows that cannot be used have an `exclusion_reason`.
 
@@ -54,6 +59,11 @@ models:
       - {name: customer_id, data_type: string, description: "The row's customer, if it has one."}
       - {name: happened_at, data_type: timestamp, description: "The row's own time, if it could be read."}
       - {name: source_row, data_type: string, description: The mapped columns as `name=value` text. A faulty row shows them as the source wrote them.}
+
+  - name: landmark__input_findings
+    description: >
+      What inspecting the inputs found, with the remedy. An `error` stops the build at `landmark__input_summary`, a
+      `warning` becomes an alert, and a `note` is only logged.
 
   - name: landmark__input_summary
     description: What was read from each source. Building it stops the run if the inputs cannot give a right result.

@@ -14,5 +14,6 @@ def model(dbt, session):
         build=dbt.ref("landmark__build"),
         input_plan=dbt.ref("landmark__input_plan"),
         profile=dbt.ref("landmark__input_profile"),
+        findings=dbt.ref("landmark__input_findings"),
         episodes=dbt.ref("landmark__typed_episodes"),
     )

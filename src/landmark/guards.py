@@ -1,6 +1,7 @@
 """The checks that stop a build before its heavy work: on the inputs, and on the size of the spine."""
 
 import json
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import pyarrow as pa
@@ -8,12 +9,14 @@ import pyarrow as pa
 from landmark.build import Build, progress, warn
 from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
+from landmark.plan.inspections import IN_A_BUILD, TypedInputs, doubles, inspect
 from landmark.plan.names import check_names_in_data
-from landmark.plan.profile import summarize_inputs
+from landmark.plan.profile import read_profile, summarize_inputs
 from landmark.plan.settings import Settings
 from landmark.plan.sources import InputPlan
-from landmark.plan.verdict import judge_inputs
+from landmark.plan.verdict import Finding, judge_inputs
 
+FINDINGS = pa.schema({each.name: pa.string() for each in fields(Finding)})
 SPINE_SIZE = pa.schema({"row_count": pa.int64()})
 
 _SHARED_IDS = """
@@ -41,20 +44,37 @@ _SPINE_ROWS = """
 """
 
 
+def find_doubled_days(warehouse: Warehouse) -> list[dict[str, Any]]:
+    return doubles.find_doubled_days(warehouse, _plans(warehouse)["events"], Build.of(warehouse).settings)
+
+
+def inspect_inputs(warehouse: Warehouse) -> list[dict[str, str]]:
+    """The rows of `landmark__input_findings`. The verdict's own problems quote customers' rows, and are not stored."""
+    settings, plans = Build.of(warehouse).settings, list(_plans(warehouse).values())
+    profile = warehouse.arrow("select * from {profile}")
+    findings = inspect(TypedInputs(warehouse, settings, plans, read_profile(profile)), IN_A_BUILD)
+    return [asdict(each) for each in [*judge_inputs(plans, profile, settings).warnings, *findings]]
+
+
 def judge(warehouse: Warehouse) -> list[dict[str, Any]]:
     """Stops the build on the first problem with the inputs, or else gives the rows of `landmark__input_summary`."""
     settings, profile = Build.of(warehouse).settings, warehouse.arrow("select * from {profile}")
-    stored = json.loads(warehouse.value("select definition from {input_plan} as plans where part = 'inputs'"))
-    plans = [InputPlan.from_dict(each) for each in stored.values()]
-    verdict = judge_inputs(plans, profile, settings)
+    plans = list(_plans(warehouse).values())
+    verdict = replace(judge_inputs(plans, profile, settings), warnings=[])
+    verdict.add(Finding(**row) for row in warehouse.rows("select * from {findings} order by kind, subject"))
     if verdict.problems:
         raise Refusal(verdict.problems[0])
-    for line in verdict.left_out:
-        progress(line)
-    for line in verdict.warnings:
-        warn(line)
+    for line in [*verdict.left_out, *verdict.notes]:
+        progress(str(line))
+    for warning in verdict.warnings:
+        warn(str(warning))
     check_names(warehouse, settings, profile)
     return summarize_inputs(plans, profile)
+
+
+def _plans(warehouse: Warehouse) -> dict[str, InputPlan]:
+    stored = json.loads(warehouse.value("select definition from {input_plan} as plans where part = 'inputs'"))
+    return {name: InputPlan.from_dict(each) for name, each in stored.items()}
 
 
 def check_names(warehouse: Warehouse, settings: Settings, profile: pa.Table) -> None:

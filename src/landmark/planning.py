@@ -16,6 +16,7 @@ from landmark.plan.declared_plan import declared_plan
 from landmark.plan.feature_plan import feature_plan
 from landmark.plan.inputs import CONTRACTS
 from landmark.plan.sources import plan_input
+from landmark.plan.sources.inputs import agree_on_ids
 from landmark.plan.supplied import Column, FeatureModel
 from landmark.plan.verdict import ORDINARY_RULES
 
@@ -36,23 +37,25 @@ def plan_inputs(warehouse: Warehouse) -> Rows:
 def input_plan(files: Files, declarations: str, started_at: datetime) -> dict[str, Any]:
     """Opens every source. Nothing that arrived after `horizon` is read, and a row past `real_horizon` is misdated."""
     settings, declared = read_settings(declarations), json.loads(declarations)
-    inputs = {
-        name: plan_input(
+    plans = [
+        plan_input(
             files,
             name,
             settings.sources(name),
             dict(enumerate(declared["relations"].get(name, []), 1)),
             settings.named_event_columns,
             declared["snapshots"],
-        ).to_dict()
+        )
         for name in CONTRACTS
-    }
+    ]
+    sources = [source for name in CONTRACTS for source in settings.sources(name)]
     horizon = settings.now or started_at
     return {
-        "inputs": inputs,
+        "inputs": {plan.input: plan.to_dict() for plan in agree_on_ids(plans, sources)},
         "horizon": f"timestamp '{horizon:%Y-%m-%d %H:%M:%S.%f}'",
         "real_horizon": f"timestamp '{max(horizon, started_at):%Y-%m-%d %H:%M:%S.%f}'",
         "purchase_types": settings.roles["purchase"],
+        "repeatable_sources": [each.number for each in settings.events if each.doubled_days != "keep"],
         "ordinary_rules": ORDINARY_RULES,
     }
 

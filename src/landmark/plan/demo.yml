@@ -1,7 +1,7 @@
 # The demo's vars, as a user would write them but for the prefix `landmark_`.
 events: landmark__demo_events
 attributes: landmark__demo_attributes
-episodes: landmark__demo_episodes
+episodes: {from: landmark__demo_episodes, fields: [loan_amount, debt_to_income, housing]}
 identities: landmark__demo_identities
 
 # 130 weeks after the simulated shop opens.

@@ -13,8 +13,9 @@ from landmark.engines.warehouse import Warehouse
 from landmark.plan.labels import MIN_TO_JUDGE, MIN_TO_LEARN
 from landmark.plan.profile import read_profile, usable
 from landmark.plan.sources import InputPlan, SourcePlan
+from landmark.plan.sources.currencies import CURRENCY
 from landmark.plan.tasks import Task
-from landmark.plan.verdict import Verdict
+from landmark.plan.verdict import Finding, Verdict
 
 MIN_OUTCOMES = MIN_TO_LEARN + MIN_TO_JUDGE
 
@@ -71,11 +72,16 @@ def describe_inputs(
         "Tasks": []
         if verdict.problems
         else [f"{task.name:<24} {_readiness(task, rows, now_at)}" for task in tasks],
-        "Warnings": verdict.warnings,
+        "Notes": _finding_lines(verdict.notes),
+        "Warnings": _finding_lines(verdict.warnings),
     }
     return "\n\n".join(
         title + "\n" + textwrap.indent("\n".join(lines), "  ") for title, lines in sections.items() if lines
     )
+
+
+def _finding_lines(findings: Iterable[Finding]) -> list[str]:
+    return [line for each in findings for line in (each.message, f"  {each.remedy}") if line.strip()]
 
 
 def _source_lines(source: SourcePlan) -> list[str]:
@@ -84,8 +90,10 @@ def _source_lines(source: SourcePlan) -> list[str]:
         for name, column in source.mapped.items()
     ]
     used = {column.name for column in [*source.checked.values(), *source.fields.values()]}
+    fields = [name for name in source.fields if name != CURRENCY]
     details = {
-        "columns": ", ".join([*mapped, *source.fields]),
+        "columns": ", ".join([*mapped, *fields]),
+        "currency": source.fields[CURRENCY].name if CURRENCY in source.fields else None,
         "not mapped": ", ".join(column.name for column in source.found if column.name not in used),
         "delimiter": source.delimiter and json.dumps(source.delimiter),
         "decimal separator": source.decimal_separator and json.dumps(source.decimal_separator),

@@ -15,12 +15,14 @@ from landmark.plan.base import (
     Scalar,
     Text,
     Texts,
+    Unversioned,
     Zone,
     key,
     named,
     spelled,
     text,
     unknown_choice,
+    unknown_key,
 )
 
 # An id is text that may have passed through a float, and a name is text that is trimmed and lower-cased.
@@ -137,6 +139,9 @@ CONTRACTS = {
     "watermarks": WATERMARKS,
 }
 
+# The ids by which rows are gathered into people, orders and events.
+ID_COLUMNS = ("customer_id", "visitor_id", "order_id", "event_id")
+
 TIME_FORMATS = (
     "day_first",
     "month_first",
@@ -188,6 +193,16 @@ def _time_format(value: str) -> str:
     return value
 
 
+def _id_columns(ids: dict[str, list[str]]) -> dict[str, list[str]]:
+    for name in ids:
+        if name not in ID_COLUMNS:
+            raise Problem(unknown_key(name, ID_COLUMNS))
+    return ids
+
+
+Ids = Annotated[
+    dict[str, Texts], named('an id column to ids, such as {customer_id: ["0"]}.'), AfterValidator(_id_columns)
+]
 Columns = Annotated[
     dict[str, Annotated[str | Sql | None, spelled(_column_origin, str | Sql | None)]],
     named("Landmark's column names to yours, such as {customer_id: Customer ID}."),
@@ -202,7 +217,7 @@ class Source(Declaration):
     """One table or file of an input. A name or a path alone stands for `{from: ...}`."""
 
     input: ClassVar[str]
-    # A listing of no fields differs from no listing, which takes every column.
+    # A listing of no fields differs from no listing, which in a snapshot takes every column.
     null_means: ClassVar[dict[str, Any]] = {"fields": []}
 
     origin: str = key(
@@ -223,6 +238,14 @@ class Source(Declaration):
         "A SQL condition. Rows that fail it are not read, but a later version that fails it withdraws its event or episode.",
     )
     numbers: Texts = key([], "Text columns that your SQL uses as numbers.")
+    placeholder_ids: Ids = key(
+        {},
+        'Ids that stand for nobody, by column, such as `{customer_id: ["WALK-IN"]}`. They are read as empty.',
+        unset="found, such as `guest`, or a `0` that is far more common than other ids",
+    )
+    real_ids: Ids = key(
+        {}, 'Ids that look like placeholders and are not, by column, such as `{customer_id: ["0"]}`.'
+    )
     timezone: Zone = key(
         "UTC", "The zone of this source's times that carry none.", unset="`landmark_timezone`"
     )
@@ -311,6 +334,14 @@ class EventSource(Source):
 
     event_type: RowType | None = key(None, _ROW_TYPE, unset="the column")
     backfilled_until: Moment | None = key(None, _BACKFILL)
+    doubled_days: Literal["drop", "keep"] | None = key(
+        None,
+        "For a day on which every row comes twice: `drop` the copies however few the rows, or `keep` them as real.",
+        unset="dropped with an alert, if the day has enough customers to tell",
+    )
+    one_currency: Annotated[bool, Unversioned] = key(
+        False, "The values are all in the project's one currency, whatever a currency column or sign says."
+    )
 
 
 class AttributeSource(Source):
@@ -335,8 +366,8 @@ class EpisodeSource(Source):
     episode_type: RowType | None = key(None, _ROW_TYPE, unset="the column")
     fields: Texts | None = key(
         None,
-        "The columns that were known at an episode's start. List them if the table also holds later news.",
-        unset="every column that is not mapped",
+        "The columns that were known at an episode's start, and have not changed since. They become features.",
+        unset="none",
     )
     backfilled_until: Moment | None = key(None, _BACKFILL)
 

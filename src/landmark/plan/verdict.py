@@ -1,7 +1,9 @@
 """Whether the inputs as a whole can give a right result, and what the user should know about them."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import pandas as pd
 import pyarrow as pa
@@ -13,7 +15,7 @@ from landmark.plan.settings import Settings
 from landmark.plan.sources import InputPlan, SourcePlan
 
 # Rules that leave a row out through no fault of the data. Such rows stop a build only if no others are left.
-ORDINARY_RULES = ("no_customer", "negative", "future", "retraction")
+ORDINARY_RULES = ("no_customer", "negative", "future", "retraction", "placeholder", "doubled")
 # So few faulty rows never stop a build, since in a small input they would be a large share.
 TOLERATED_FAULTS = 10
 
@@ -25,7 +27,7 @@ _TIME_REMEDY = (
     "Say how times are written with `time_format` beside `from`: epoch_seconds, epoch_milliseconds, "
     'epoch_microseconds, excel_days, day_first, month_first or a pattern such as "%d/%m/%y %H:%M".'
 )
-_REMEDIES = {
+REMEDIES = {
     "unreadable_time": _TIME_REMEDY,
     "impossible_time": _TIME_REMEDY,
     "not_finite": "Correct the values, or set `decimal_separator` beside `from`.",
@@ -34,18 +36,51 @@ _REMEDIES = {
     "undecided": "A cell that the filter reads is empty. Say what that means: "
     'where: "coalesce(<your condition>, true)" keeps such rows, and false leaves them out.',
     "contested": "Map `available_at` to the time of each version, so that the last one decides.",
+    "retraction": "Each withdraws what it is a version of. To keep the earlier version, filter the rows in a model, "
+    "and not with `where`.",
+    "placeholder": "If the id is a real one, list it under `real_ids` beside `from`.",
     "negative": "Give refunds an event type of their own, or map `value` so that purchases are positive.",
 }
 _GENERAL_REMEDY = "Correct the data or its `columns`, or leave such rows out with `where`."
 
 
+@dataclass(frozen=True)
+class Finding:
+    """An `error` stops a build, a `warning` is an alert, and a `note` is only printed.
+
+    `kind` and `subject` identify an alert from night to night, so they hold no figure. None of it names a customer.
+    """
+
+    kind: str
+    severity: Literal["error", "warning", "note"]
+    subject: str
+    message: str
+    remedy: str
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.remedy}"
+
+
 @dataclass
 class Verdict:
-    """Sentences about the inputs. `problems` stop a build; `warnings` and `left_out` do not."""
+    """What is said about the inputs. `problems` stop a build, and the rest do not."""
 
     problems: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Finding] = field(default_factory=list)
+    notes: list[Finding] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+
+    def add(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            if finding.severity == "error":
+                self.problems.append(str(finding))
+            else:
+                (self.warnings if finding.severity == "warning" else self.notes).append(finding)
+
+
+def yaml_list(texts: Iterable[str]) -> str:
+    """For a line that the user can paste."""
+    return json.dumps(list(texts), ensure_ascii=False)
 
 
 def judge_inputs(plans: Sequence[InputPlan], profile: pd.DataFrame | pa.Table, settings: Settings) -> Verdict:
@@ -79,12 +114,17 @@ def judge_inputs(plans: Sequence[InputPlan], profile: pd.DataFrame | pa.Table, s
     return verdict
 
 
-def _unsupplied_columns(plans: Sequence[InputPlan], settings: Settings) -> list[str]:
+def _unsupplied_columns(plans: Sequence[InputPlan], settings: Settings) -> list[Finding]:
     """A standard column that no source has is empty, which leaves a feature of it with nothing to say."""
     supplied = {name for plan in plans if plan.input == "events" for name in plan.kinds} | {"event_type"}
     return [
-        f"landmark_features.{name} reads the column {column}, which no source of events has, so it is always empty. "
-        "Map the column under `columns`, or name another."
+        Finding(
+            "unsupplied_column",
+            "warning",
+            f"{name}, {column}",
+            f"landmark_features.{name} reads the column {column}, which no source of events has, so it is always empty.",
+            "Map the column under `columns`, or name another.",
+        )
         for name, feature in settings.features.items()
         if isinstance(feature, EventFeature)
         for column in sorted(
@@ -116,7 +156,7 @@ def _judge_exclusions(verdict: Verdict, source: SourcePlan, rows: pd.DataFrame, 
         sentences = [
             f"{source.place} cannot be used: it would lose {account}.",
             "" if examples.empty else f"For example: {examples.min()}.",
-            _REMEDIES.get(worst.rule, _GENERAL_REMEDY),
+            REMEDIES.get(worst.rule, _GENERAL_REMEDY),
             "A build lists the rows in landmark__excluded_rows.",
             ""
             if is_unusable
@@ -145,11 +185,16 @@ def _judge_backfill(verdict: Verdict, source: SourcePlan, rows: pd.DataFrame) ->
     if load.sum() * 2 <= total or (last_day - load.index.min()).days > LOAD_DAYS:
         return
     is_live_since = rows.arrival_day.max() - last_day >= LATE
-    (verdict.warnings if is_live_since else verdict.problems).append(
+    finding = Finding(
+        "backfilled_source",
+        "warning" if is_live_since else "error",
+        source.var,
         f"{source.place} looks backfilled: {load.sum():,} of {total:,} rows have an available_at around "
-        f"{last_day:%Y-%m-%d}, long after they happened, so no earlier snapshot can see them. To count them as known "
-        f'when they happened, set backfilled_until: "{last_day + pd.Timedelta(days=1):%Y-%m-%d}" beside `from`.'
+        f"{last_day:%Y-%m-%d}, long after they happened, so no earlier snapshot can see them.",
+        "To count them as known when they happened, set "
+        f'backfilled_until: "{last_day + pd.Timedelta(days=1):%Y-%m-%d}" beside `from`.',
     )
+    verdict.add([finding])
 
 
 def _event_type_problems(profile: pd.DataFrame, limit: int, named: Mapping[str, str]) -> list[str]:
@@ -163,6 +208,11 @@ def _event_type_problems(profile: pd.DataFrame, limit: int, named: Mapping[str, 
     return [
         f"{place} names the event type '{name}', which landmark_events lacks. It has: {', '.join(types[:30])}. "
         "Name one of those, or set the type with `event_type` in the mapping of landmark_events."
+        + (
+            " If one of them is a purchase, set landmark_event_roles: {purchase: [<type>]}."
+            if name == "purchase"
+            else ""
+        )
         for name, place in named.items()
         if name not in types
     ]

@@ -92,7 +92,7 @@ def built(tmp_path_factory):
             "web_orders": {"event": "purchase", "agg": "count", "days": [7], "where": {"group": "web"}}
         },
         "episodes": [
-            file("episodes.csv", EPISODES),
+            {"from": file("episodes.csv", EPISODES), "fields": ["Monthly Fee", "zip"]},
             {
                 "from": file(
                     "loans.csv", "customer_id,loan,opened,Last Seen,state\nB,1,2024-01-01,2024-02-01,lost\n"
@@ -191,7 +191,7 @@ def test_an_episode_has_one_row_with_its_first_fields_and_its_known_end(built):
     ]
 
 
-def test_what_an_end_is_computed_from_is_no_field(built):
+def test_only_listed_columns_are_fields(built):
     loans = built.query("select * from landmark__input_episodes where episode_type = 'loan'")
     assert list(loans.ended_at) == [pd.Timestamp("2024-02-01")]
     assert list(loans.columns[7:]) == ["monthly_fee", "zip"]

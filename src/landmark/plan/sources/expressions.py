@@ -1,5 +1,6 @@
 """The user's own SQL over a source: which columns it sees, whether it can run, and what types it gives."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -7,6 +8,22 @@ from landmark.engines.files import Family, Files, QueryError
 from landmark.errors import Refusal
 from landmark.plan.inputs import Kind, Source, sql_type
 from landmark.plan.sources.columns import Column
+
+
+def mentioned(sql: str | None, found: Sequence[Column]) -> list[Column]:
+    """The columns that some SQL names. Text in single quotes names none."""
+    words = re.findall(r"""'[^']*'|"([^"]+)"|`([^`]+)`|(\w+)""", sql or "")
+    names = {"".join(parts).lower() for parts in words}
+    return [column for column in found if names & {column.name.lower(), column.alias}]
+
+
+def columns_behind(mapped: Mapping[str, Column], found: Sequence[Column], *names: str) -> list[Column]:
+    """The source's columns from which those of Landmark's are copied or computed."""
+    behind = []
+    for column in (mapped[name] for name in names if name in mapped):
+        copied = [each for each in found if each.name == column.name]
+        behind += mentioned(column.sql, found) if column.is_expression else copied
+    return behind
 
 
 def visible_columns(found: Sequence[Column], used: Iterable[Column]) -> list[Column]:
@@ -30,17 +47,21 @@ def visible_columns(found: Sequence[Column], used: Iterable[Column]) -> list[Col
     return visible
 
 
-def describe_expressions(
-    engine: Files, source: Source, reader: str, visible: Sequence[Column], mapped: Mapping[str, Column]
-) -> dict[str, Column]:
-    """`mapped`, with the family of each expression. SQL that the engine rejects is refused, `where` included."""
-    # Only types matter here, so a typed NULL stands in for each converted column.
+def named_rows(engine: Files, reader: str, visible: Sequence[Column]) -> str:
+    """What can follow `from` for the source's own SQL while it is planned. A typed NULL stands in for converted text."""
     columns = ", ".join(
         (f"cast(null as {sql_type(column.kind)})" if column.kind else f"source_table.{column.sql}")
         + f" as {engine.quote(column.alias)}"
         for column in visible
     )
-    named = f"(select {columns} from {reader} as source_table) as named"
+    return f"(select {columns or '*'} from {reader} as source_table) as named"
+
+
+def describe_expressions(
+    engine: Files, source: Source, reader: str, visible: Sequence[Column], mapped: Mapping[str, Column]
+) -> dict[str, Column]:
+    """`mapped`, with the family of each expression. SQL that the engine rejects is refused, `where` included."""
+    named = named_rows(engine, reader, visible)
 
     def family_of(name: str, sql: str) -> Family:
         try:

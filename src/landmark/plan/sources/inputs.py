@@ -1,5 +1,6 @@
 """The plan of one input: its sources, and the columns that their rows have in common."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, get_args
@@ -10,6 +11,7 @@ from landmark.engines.files import Files
 from landmark.plan.base import moment_text
 from landmark.plan.inputs import CONTRACTS, Contract, Kind, Source, sql_type
 from landmark.plan.sources.columns import Column, require_column
+from landmark.plan.sources.ids import IdPlan, plain_id
 from landmark.plan.sources.numbers import MISSING_WORDS, NEGATIVE_PATTERN, ORNAMENT_PATTERN, number_pattern
 from landmark.plan.sources.snapshots import MetaColumns
 from landmark.plan.sources.source import SourcePlan, plan_source
@@ -114,11 +116,51 @@ def plan_input(
     return InputPlan(input, _output_kinds(input, contract, plans), plans)
 
 
+def agree_on_ids(plans: Sequence[InputPlan], declared: Sequence[Source]) -> list[InputPlan]:
+    """A customer or a visitor is the same in every source, so what one source shows of their ids holds for all.
+
+    UUIDs are rewritten only where both cases occur, and then in the commoner one, so that most keep their spelling.
+    """
+    sources = [source for plan in plans for source in plan.sources]
+
+    def commoner_case(name: str) -> str | None:
+        counts = sum(
+            (Counter(each.ids[name].uuid_counts) for each in sources if name in each.ids), Counter[str]()
+        )
+        return max(sorted(counts), key=lambda case: counts[case]) if len(counts) > 1 else None
+
+    def agreed(name: str, own: IdPlan) -> IdPlan:
+        if name not in ("customer_id", "visitor_id"):
+            return replace(own, uuid_case=commoner_case(name))
+        real = {plain_id(each) for source in declared for each in source.real_ids.get(name, [])}
+        named = {plain_id(each) for source in declared for each in source.placeholder_ids.get(name, [])}
+        shown = {each for source in sources if name in source.ids for each in source.ids[name].placeholders}
+        return replace(
+            own,
+            placeholders=sorted(shown - real),
+            found={each: count for each, count in own.found.items() if each not in real | named},
+            # A link may have an old customer id for its visitor.
+            uuid_case=commoner_case("customer_id") or commoner_case(name),
+        )
+
+    return [
+        replace(
+            plan,
+            sources=[
+                replace(source, ids={name: agreed(name, own) for name, own in source.ids.items()})
+                for source in plan.sources
+            ],
+        )
+        for plan in plans
+    ]
+
+
 def _output_kinds(input: str, contract: Contract, plans: Sequence[SourcePlan]) -> dict[str, Kind]:
     if input == "events":
         # An empty column costs as much to store as a full one, and events are many.
         kept = {"customer_id", "available_at"}.union(*(plan.mapped for plan in plans))
-        return {name: kind for name, kind in contract.columns.items() if name in kept}
+        currency: dict[str, Kind] = {name: "text" for plan in plans for name in plan.fields}
+        return {name: kind for name, kind in contract.columns.items() if name in kept} | currency
     kinds = dict(contract.columns)
     if input == "episodes":
         for plan in plans:

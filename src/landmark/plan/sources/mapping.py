@@ -58,12 +58,15 @@ def map_columns(
 def map_fields(
     source: Source, found: Sequence[Column], contract: Contract, mapped: Mapping[str, Column]
 ) -> dict[str, Column]:
-    """An episode's own fields, or the attributes of a wide table: the listed columns, or else all that are left."""
+    """An episode's own fields, or the attributes of a wide table: the listed columns.
+
+    Each version in a snapshot holds what was known then, so one that lists none gives all that are left.
+    """
     if source.listed_fields is not None:
         columns = [
             require_column(found, name, source.place, "Correct `fields`.") for name in source.listed_fields
         ]
-    elif source.input == "episodes" or contract.is_wide:
+    elif contract.is_wide:
         columns = _columns_left(found, contract, mapped)
     else:
         columns = []
@@ -76,6 +79,15 @@ def map_fields(
     if contract.is_wide and not fields:
         raise Refusal(f"{source.place} has no column that could be an attribute. List them under `fields`.")
     return fields
+
+
+def unlisted_fields(
+    source: Source, found: Sequence[Column], contract: Contract, mapped: Mapping[str, Column]
+) -> list[str]:
+    """The columns that could be an episode's fields, where the user has not said which are."""
+    if source.input != "episodes" or source.listed_fields is not None:
+        return []
+    return [column.name for column in _columns_left(found, contract, mapped)]
 
 
 def map_numbers(source: Source, found: Sequence[Column]) -> dict[str, Column]:

@@ -1,16 +1,27 @@
 """The plan of one source: how to read it, and what each of its columns becomes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from landmark.engines.files import Files, QueryError, Reader
 from landmark.errors import Refusal
 from landmark.plan.inputs import Contract, Source
 from landmark.plan.sources.columns import Column, describe_columns
-from landmark.plan.sources.expressions import describe_expressions, visible_columns
+from landmark.plan.sources.currencies import CURRENCY, currency_column, with_sign
+from landmark.plan.sources.expressions import describe_expressions, named_rows, visible_columns
 from landmark.plan.sources.files import open_files
-from landmark.plan.sources.mapping import choose_contract, map_columns, map_fields, map_numbers
+from landmark.plan.sources.ids import IdPlan, plan_ids
+from landmark.plan.sources.lines import as_written, fill_lines
+from landmark.plan.sources.mapping import (
+    choose_contract,
+    map_columns,
+    map_fields,
+    map_numbers,
+    unlisted_fields,
+)
 from landmark.plan.sources.notation import settle_notation
+from landmark.plan.sources.orders import find_orders
+from landmark.plan.sources.sample import dated_fields
 from landmark.plan.sources.snapshots import MetaColumns, renamed_columns, stamp_rivals
 from landmark.plan.sources.times import TimePatterns, time_patterns
 
@@ -23,11 +34,15 @@ class SourcePlan:
     which fills each column of the `contract`. `fields` and `numbers` are by alias. `visible` is what the source's
     own SQL sees, and is empty if it has none. `decimal_separator`, `time_format` and `time_patterns` are None where
     nothing is declared and no value calls for one.
+
+    `dated_fields` are rewritten as ISO text, and `unlisted_fields` are not read. `filled` names the columns that an
+    order's further lines take from its first. `unmapped_order` names a column that should be mapped to `order_id`.
     """
 
     input: str
     number: int
     label: str
+    var: str
     place: str
     reader: str
     setup: list[str]
@@ -45,6 +60,12 @@ class SourcePlan:
     timezone: str
     stamp_rivals: list[str] | None
     backfilled_until: datetime | None
+    ids: dict[str, IdPlan]
+    dated_fields: list[str]
+    unlisted_fields: list[str]
+    filled: list[str]
+    unmapped_order: str | None
+    has_blank_lines: bool
 
     @property
     def version_key(self) -> list[str]:
@@ -99,35 +120,53 @@ def _plan(
     fields = map_fields(source, unrenamed, contract, mapped)
     numbers = map_numbers(source, found)
     used = [*mapped.values(), *numbers.values()]
+    dated = dated_fields(engine, reader.sql, fields) if source.input == "episodes" else {}
 
-    visible = []
+    signed, found = with_sign(engine, source, reader.sql, found, mapped)
+    currency = currency_column(source, found, mapped)
+    lines, orders = (
+        as_written(signed, found, mapped, source.where),
+        find_orders(engine, source, signed, found, mapped),
+    )
+    if orders and orders.marks:
+        lines = fill_lines(engine, source, lines, orders)
+
+    visible, mapped = [], lines.mapped
     if source.where or any(column.is_expression for column in used):
-        visible = visible_columns(found, used)
-        mapped = describe_expressions(engine, source, reader.sql, visible, mapped)
-    notation = settle_notation(engine, source, reader.sql, delimiter, used, fields)
+        visible = visible_columns(lines.seen, used)
+        mapped = describe_expressions(engine, source, lines.reader, visible, mapped)
+    notation = settle_notation(engine, source, reader.sql, delimiter, [*used, *dated.values()], fields)
     parses_times = any(
-        each.kind == "time" and each.family not in ("time", "instant") for each in mapped.values()
+        each.kind == "time" and each.family not in ("time", "instant")
+        for each in [*mapped.values(), *dated.values()]
     )
 
     return SourcePlan(
         input=source.input,
         number=source.number,
         label=source.label,
+        var=source.var,
         place=source.place,
-        reader=reader.sql,
+        reader=lines.reader,
         setup=list(reader.setup),
         delimiter=delimiter,
         contract=contract,
-        found=found,
+        found=lines.found,
         mapped=mapped,
-        fields=notation.fields,
+        fields={CURRENCY: replace(currency, kind="text")} if currency else notation.fields,
         numbers=numbers,
         visible=visible,
-        where=source.where,
+        where=lines.where,
         decimal_separator=notation.decimal_separator,
         time_format=notation.time_format,
         time_patterns=time_patterns(engine, notation.time_format, source.place) if parses_times else None,
         timezone=source.timezone,
         stamp_rivals=stamp_rivals(source, unrenamed, mapped),
         backfilled_until=source.backfill_end,
+        ids=plan_ids(engine, source, named_rows(engine, lines.reader, visible), mapped),
+        dated_fields=list(dated),
+        unlisted_fields=unlisted_fields(source, unrenamed, contract, mapped),
+        filled=lines.filled,
+        unmapped_order=orders.key[0].name if orders and "order_id" not in mapped else None,
+        has_blank_lines=bool(orders and orders.marks),
     )

@@ -8,7 +8,7 @@ from landmark.engines.duckdb.files import DuckDBFiles
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.plan.findings import describe_inputs
 from landmark.plan.tasks import Task
-from landmark.plan.verdict import Verdict
+from landmark.plan.verdict import Finding, Verdict
 
 NOW = datetime(2024, 4, 10)
 PROFILE = [
@@ -40,7 +40,10 @@ def label(event="purchase", days=7):
 
 
 def test_the_check_says_what_was_read_and_found(printed):
-    assert printed(Verdict(warnings=["It looks backfilled."]), weekly=label()).splitlines() == [
+    assert printed(
+        Verdict(warnings=[Finding("backfilled_source", "warning", "", "It looks backfilled.", "Say so.")]),
+        weekly=label(),
+    ).splitlines() == [
         "Read",
         "  landmark_events 'orders.csv'",
         "    columns: customer_id = Buyer, event_type = 'purchase', event_time, value",
@@ -63,6 +66,7 @@ def test_the_check_says_what_was_read_and_found(printed):
         "",
         "Warnings",
         "  It looks backfilled.",
+        "    Say so.",
     ]
 
 

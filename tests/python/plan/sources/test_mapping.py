@@ -67,8 +67,12 @@ def test_the_exact_spelling_chooses_between_two_columns(engine, tmp_path):
 
 def test_a_field_is_a_number_only_if_it_is_one_in_every_source_that_has_it(engine, tmp_path):
     header, row = "customer_id,episode_id,episode_type,started_at", "A,1,plan,2024-01-01"
-    first = save(tmp_path, "first", f"{header},Monthly Fee,zip,seats\n{row},9.5,01234,2\n")
-    second = save(tmp_path, "second", f"{header},seats\n{row},many\n")
+    first = save(
+        tmp_path,
+        "first",
+        (f"{header},Monthly Fee,zip,seats\n{row},9.5,01234,2\n", {"fields": ["monthly_fee", "zip", "seats"]}),
+    )
+    second = save(tmp_path, "second", (f"{header},seats\n{row},many\n", {"fields": "seats"}))
     stored = plan(engine, "episodes", first, second).to_dict()
     assert list(stored["kinds"].items())[7:] == [
         ("monthly_fee", "double"),
@@ -84,13 +88,14 @@ def test_a_field_is_a_number_only_if_it_is_one_in_every_source_that_has_it(engin
     ]
 
 
-def test_what_an_end_is_computed_from_is_no_field(engine, tmp_path):
+def test_unlisted_columns_are_no_fields_and_what_an_end_is_computed_from_is_not_offered(engine, tmp_path):
     ended_at = {"sql": """case when state = 'lost' then "Last Seen" end"""}
     form = (
         "customer_id,episode_id,started_at,Last Seen,state,branch\nB,1,2024-01-01,2024-02-01,lost,north\n",
         {"episode_type": "loan", "columns": {"ended_at": ended_at}},
     )
-    assert list(plan_file(engine, tmp_path, form, "episodes").fields) == ["branch"]
+    source = plan_file(engine, tmp_path, form, "episodes")
+    assert (source.fields, source.unlisted_fields) == ({}, ["branch"])
 
 
 def test_a_snapshot_gives_a_column_for_each_attribute(engine):

@@ -131,7 +131,7 @@ def test_event_types_must_be_few_and_hold_those_that_are_named(events):
 def test_a_feature_of_a_column_that_no_source_has_is_named(events):
     lowest = {"event": "purchase", "agg": "min", "column": "quantity"}
     (warning,) = judge(events, counted(5), features={"x": lowest}).warnings
-    assert warning.startswith("landmark_features.x reads the column quantity")
+    assert warning.message.startswith("landmark_features.x reads the column quantity")
     assert not judge(events, counted(5), features={"x": {"event": "purchase", "agg": "count"}}).warnings
 
 
