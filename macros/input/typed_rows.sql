@@ -149,6 +149,9 @@ select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contra
             end as rule_no
             {%- for name in people if erased %},
             {{ landmark.id_hash(name) }} in (select id_hash from {{ erased }} as erased)
+            {%- set other_case = {'lower': 'upper', 'upper': 'lower'}.get(source.ids.get(name, {}).get('uuid_case')) %}
+            {{ 'or {} in (select id_hash from {} as erased)'.format(
+                landmark.id_hash(landmark.settled_id(name, {'uuid_case': other_case})), erased) if other_case }}
             or {{ landmark.id_hash('written_' ~ name) }} in (select id_hash from {{ erased }} as erased) as is_erased_{{ name }}
             {%- endfor %}
         from filtered

@@ -2,7 +2,11 @@
 
 import pandas as pd
 import pytest
+from inputs.reading import orders, read, source
 from inputs.test_file_forms import CLEAN, FORMS, HEADER, csv, save, times
+from inputs.test_ids import UUID
+from inputs.test_notes import PLANS
+from inputs.test_order_lines import EXPORT, shop
 from spark_harness import SparkWarehouse
 
 READABLE = {
@@ -64,3 +68,38 @@ def test_what_spark_cannot_read_is_refused_by_name(home, tmp_path, name):
 
 def test_a_missing_file_is_named(home, tmp_path):
     assert "there is no such file" in check(home, str(tmp_path / "none.parquet")).log
+
+
+def test_an_untidy_shop_is_read_as_on_duckdb(home, tmp_path):
+    rows = orders(days=4, a_day=300).assign(order_id=range(1, 1201), visitor_id="phone", currency="EUR")
+    rows.loc[:2, "customer_id"] = ["guest", f"{UUID}1", f"{UUID}1".upper()]
+    rows.loc[3:6, "order_id"] = 0
+    lost = rows[:2].assign(customer_id=pd.Series([7, 123_456_789], dtype="float32"), event_type="view")
+    euros = EXPORT.replace(",30.00,", ",\u20ac30.00,")
+    events = [
+        source(tmp_path, pd.concat([rows, rows[300:750]]), "doubled"),
+        source(tmp_path, lost, "lost"),
+        shop(tmp_path, export=euros, where="financial_status = 'paid' and lineitem_sku <> 'Z'"),
+    ]
+    settings = {
+        "events": events,
+        "episodes": source(tmp_path, PLANS, "plans", fields="renews"),
+        "now": "2024-05-01",
+    }
+    spark, expected = SparkWarehouse(home, **settings), read(**settings)
+
+    outcome = spark.landmark("check")
+
+    assert outcome.success, outcome.log
+    assert expected.left_out == {"loaded twice": 450, "customer_id has lost digits": 1}
+    for finding in [*expected.verdict.warnings, *expected.verdict.notes]:
+        assert finding.message in outcome.log
+    columns = "source_no, count(*), count(distinct customer_id), count(distinct order_id), cast(sum(value) as double)"
+    found = spark.query(
+        f"select {columns} from landmark_kept_single_events where exclusion_reason is null group by 1 order by 1"
+    )
+    assert list(map(tuple, found.to_numpy())) == expected.rows(columns, rest="group by 1 order by 1")
+    assert sorted(spark.query("select renews from landmark_kept_episodes").renews) == [
+        "2024-03-25",
+        "2024-04-01",
+    ]

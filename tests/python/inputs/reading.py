@@ -74,16 +74,20 @@ class Read:
         return str(note)
 
 
-def read(**vars):
-    """The vars are named without their prefix."""
+def read(erased=None, **vars):
+    """The vars are named without their prefix. `erased` is an id to keep out."""
+
+    def macro(name, **named):
+        hashes = (
+            {"erased": f"(select sha256('{erased}') as id_hash)"}
+            if erased and name == "union_sources"
+            else {}
+        )
+        return getattr(_macros(), name)(**named, **hashes)
+
     declared = {"vars": vars, "is_demo": False, "rendered": {}, "relations": {}, "snapshots": {}}
     warehouse = DuckDBWarehouse(duckdb.connect(config={"threads": 1}))
-    inputs = check.read_inputs(
-        warehouse,
-        lambda name, **named: getattr(_macros(), name)(**named),
-        json.dumps(declared),
-        datetime(2026, 1, 1),
-    )
+    inputs = check.read_inputs(warehouse, macro, json.dumps(declared), datetime(2026, 1, 1))
     verdict = judge_inputs(inputs.plans, warehouse.arrow("select * from {profile}"), inputs.settings)
     verdict.add(inspect(inputs, check.INSPECTIONS))
     return Read(inputs, verdict)

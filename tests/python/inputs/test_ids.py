@@ -53,6 +53,11 @@ def test_the_user_has_the_last_word_in_every_source(tmp_path):
         Settings.declared({"events": {"from": "orders", "real_ids": {"customer": 0}}})
 
 
+def test_a_placeholder_that_the_filter_removes_raises_nothing(tmp_path):
+    rows = with_ids("customer_id", ["guest"] * 60).to_csv(index=False)
+    assert read(events=source(tmp_path, rows, where="customer_id <> 'guest' and value > 0")).alarms == []
+
+
 def test_a_shared_placeholder_fuses_no_orders_events_or_visitors(tmp_path):
     rows = orders().assign(order_id=[0] * 5 + list(range(1, 156)), event_id=["unknown"] * 3 + [None] * 157)
     rows = with_ids("customer_id", ["guest"], rows).assign(visitor_id=["v1", "undefined"] + [None] * 158)
@@ -79,6 +84,14 @@ def test_a_uuid_has_one_case_and_a_code_keeps_its_own(tmp_path):
     assert shown.rows("distinct customer_id") == [(each,) for each in sorted({*ids} - {ids[1]})]
     assert shown.rows("customer_id", "identities") == [(ids[2],)]
     assert read(events=source(tmp_path, rows[2:])).rows("customer_id")[0] == (ids[2],)
+
+
+def test_an_erased_uuid_stays_out_in_the_other_case(tmp_path):
+    events = source(tmp_path, orders()[:3].assign(customer_id=[f"{UUID}1".upper(), f"{UUID}2", f"{UUID}3"]))
+    assert read(events=events, erased=f"{UUID}1".upper()).rows("customer_id") == [
+        (f"{UUID}2",),
+        (f"{UUID}3",),
+    ]
 
 
 def test_visitors_and_customers_who_are_numbered_alike_stop_the_build(tmp_path):

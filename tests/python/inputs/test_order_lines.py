@@ -101,6 +101,14 @@ def test_whole_lines_are_named_only_if_a_column_numbers_their_orders(tmp_path):
     assert read(events=source(tmp_path, lines.drop(columns="invoice"))).alarms == []
 
 
+def test_a_total_that_stands_on_every_line_stops_the_build(tmp_path):
+    first = orders().rename(columns={"value": "Order Total"}).assign(order_id=range(160), item_price=4.0)
+    lines = source(tmp_path, pd.concat([first, first.assign(item_price=6.0)]))
+    (problem,) = read(events=lines | {"columns": {"value": "Order Total"}}).verdict.problems
+    assert "map the line's own amount" in problem
+    assert read(events=lines | {"columns": {"value": "item_price"}}).alarms == []
+
+
 def test_an_event_id_that_is_the_orders_is_refused(tmp_path):
     with pytest.raises(Refusal, match="set event_id: null"):
         read(events=shop(tmp_path, {"event_id": "Name"}))

@@ -62,7 +62,7 @@ B,plan,,2024-03-01,
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    warehouse = Warehouse(tmp_path_factory.mktemp("rows"), now=NOW)
+    warehouse = Warehouse(tmp_path_factory.mktemp("rows"), now=NOW, max_excluded_share=0.6)
 
     def file(name, text):
         (warehouse.home / name).write_text(text)

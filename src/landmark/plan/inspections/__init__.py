@@ -9,6 +9,7 @@ from landmark.plan.verdict import Finding
 # A build and `landmark check` both run these.
 IN_A_BUILD: tuple[Inspection, ...] = (
     shapes.unmapped_orders,
+    shapes.repeated_totals,
     shapes.unlisted_fields,
     people.placeholders,
     people.numbered_alike,

@@ -5,7 +5,6 @@ is judged on its own rows, so no later load changes the decision. An export's da
 the end of a day may be doubled alone.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from typing import Any
@@ -14,7 +13,7 @@ import pyarrow as pa
 
 from landmark.engines.warehouse import TIME, Warehouse
 from landmark.plan.inspections.typed import TypedInputs
-from landmark.plan.profile import rows_of
+from landmark.plan.profile import rows_of, usable
 from landmark.plan.settings import Settings
 from landmark.plan.sources import InputPlan
 from landmark.plan.verdict import Finding
@@ -35,26 +34,23 @@ _CUSTOMERS_WITH_AMOUNTS = 3
 _CUSTOMERS_WITHOUT = 10
 # For part of a day: how unlikely that must be, going by the twins in the rest of the day.
 _CHANCE = 1e-5
-# Days with too few customers are reported where this many follow one another.
+# Days with too few customers are reported where this many follow one another, with no ordinary day between.
 _RUN_DAYS = 5
-_RUN_GAP = timedelta(days=3)
 
 # A busy day is judged on about 200 rows of each type. Equal rows hash alike, so they are drawn together.
 _STRETCHES = """
-with events as (
-    select *, cast(event_time as date) as _day from {{events}} as events where exclusion_reason is null and {condition}
-),
-
-rates as (
-    select _day as day, event_type as type, 1048573.0 * 200 / count(*) as hash_limit from events group by 1, 2
+with rates as (
+    select cast(event_time as date) as _day, event_type as _type, cast(1048573 * 200 as double) / count(*) as _hash_limit
+    from {{events}} as events
+    where exclusion_reason is null and {condition}
+    group by 1, 2
 ),
 
 contents as (
     select source_no, _day, {content}, {own_count} as _own_count
-    from events
-    inner join (select day as _rate_day, type as _type, cast(hash_limit as double) as _hash_limit from rates) as drawn
-        on _day = _rate_day and event_type = _type
-    where abs(cast(hash({hashed}) % 1048573 as int)) < _hash_limit
+    from {{events}} as events
+    inner join rates on cast(event_time as date) = _day and event_type = _type
+    where exclusion_reason is null and {condition} and abs(cast(hash({hashed}) % 1048573 as int)) < _hash_limit
     group by source_no, _day, {content}
 ),
 
@@ -192,8 +188,9 @@ def thin_days(inputs: TypedInputs) -> Iterator[Finding]:
         )
         if days.empty:
             continue
-        runs = (days.day.diff() > _RUN_GAP).cumsum()
-        kept = days.day[(runs.map(Counter(runs)) >= _RUN_DAYS) & ~days.is_dropped]
+        active = usable(rows_of(inputs.profile, source)).event_day.drop_duplicates().sort_values()
+        runs = active[~active.isin(days.day)].searchsorted(days.day)
+        kept = days.day[(days.groupby(runs).day.transform("size") >= _RUN_DAYS) & ~days.is_dropped]
         if not kept.empty:
             yield Finding(
                 "doubled_rows",

@@ -22,6 +22,21 @@ def unmapped_orders(inputs: TypedInputs) -> Iterator[Finding]:
             )
 
 
+def repeated_totals(inputs: TypedInputs) -> Iterator[Finding]:
+    for source in inputs.sources("events"):
+        if source.repeated_total:
+            alias = source.mapped["value"].alias
+            yield Finding(
+                "repeated_total",
+                "error",
+                source.var,
+                f"{source.place} has an order's {source.repeated_total} on each of its lines, so it would count "
+                "several times.",
+                "Under `columns`, map the line's own amount: value: <column>. "
+                f"If this is the line's own, write value: {{sql: {alias}}}.",
+            )
+
+
 def unlisted_fields(inputs: TypedInputs) -> Iterator[Finding]:
     for source in inputs.sources("episodes"):
         if source.unlisted_fields:

@@ -48,9 +48,13 @@ def visible_columns(found: Sequence[Column], used: Iterable[Column]) -> list[Col
 
 
 def named_rows(engine: Files, reader: str, visible: Sequence[Column]) -> str:
-    """What can follow `from` for the source's own SQL while it is planned. A typed NULL stands in for converted text."""
+    """What can follow `from` for the source's own SQL while it is planned. A plain cast stands in for each conversion."""
     columns = ", ".join(
-        (f"cast(null as {sql_type(column.kind)})" if column.kind else f"source_table.{column.sql}")
+        (
+            f"try_cast(source_table.{column.sql} as {sql_type(column.kind)})"
+            if column.kind
+            else f"source_table.{column.sql}"
+        )
         + f" as {engine.quote(column.alias)}"
         for column in visible
     )

@@ -66,8 +66,8 @@ _FEWEST_SHARERS = 3
 class IdPlan:
     """What is done to one id column.
 
-    `placeholders` are in lower case, and `found` has the rows of each that this source was seen to hold and that the
-    user has not named. `uuid_counts` counts the UUIDs in `lower` and `upper` case; `uuid_case` is the one to write.
+    `placeholders` are in lower case, and `found` has the rows of each that the user has neither named nor filtered
+    out. `uuid_counts` counts the UUIDs in `lower` and `upper` case; `uuid_case` is the one to write.
     """
 
     placeholders: list[str] = field(default_factory=list)
@@ -100,22 +100,49 @@ def plan_ids(engine: Files, source: Source, rows: str, mapped: Mapping[str, Colu
                 continue
             if _is_word(written) or _stands_out(engine, source, ids, list(columns), name, written, count):
                 found[plain_id(written)] += count
-        plans[name] = IdPlan([*own, *sorted(found)], dict(sorted(found.items())), uuid_counts)
+        placeholders = [*own, *sorted(found)]
+        if found and source.where:
+            found = _passing_the_filter(engine, source.where, rows, name, columns[name], found)
+        plans[name] = IdPlan(placeholders, dict(sorted(found.items())), uuid_counts)
     return plans
+
+
+def _passing_the_filter(
+    engine: Files, where: str, rows: str, name: str, column: Column, found: Counter[str]
+) -> Counter[str]:
+    ids = (
+        f"(select ({column.sql}) as {name} from {rows} where cast(({where}) as boolean) is not false) as ids"
+    )
+    passing: Counter[str] = Counter()
+    for row in engine.query(
+        f"select {_class_of(engine, name, column)} as id, count(*) as n from {ids} group by 1"
+    ):
+        if row["id"] and row["id"] not in MISSING_WORDS and plain_id(row["id"]) in found:
+            passing[plain_id(row["id"])] += row["n"]
+    return passing
 
 
 def _class_of(engine: Files, name: str, column: Column) -> str:
     """SQL for an id as it is written if it may be a placeholder, for the case of a UUID, and else for NULL."""
     if column.family in ("integer", "fraction"):
         return f"case when {name} in ({', '.join(_NUMBERS)}) then cast({name} as string) end"
-    text = f"trim(cast({name} as string))"
+    raw, text = f"cast({name} as string)", f"trim(cast({name} as string))"
     mailboxes = engine.literals([*_MAILBOXES, *_DOUBTFUL_MAILBOXES])
+    known = [*_WORDS, *_NUMBERS, *_ZEROS]
+    # Trimming and lowering every id would take several times as long as this first test.
+    initials = sorted({start for each in known for start in _cases(each[:3])})
     return f"""case
-        when lower({text}) in ({engine.literals([*_WORDS, *_NUMBERS, *_ZEROS])}) then {text}
+        when left({raw}, 3) not in ({engine.literals(initials)}) and not contains({raw}, '@')
+            and not contains({raw}, ' ') and not contains({raw}, '-') then null
+        when lower({text}) in ({engine.literals(known)}) then {text}
         when contains({text}, '@') then case when lower(split_part({text}, '@', 1)) in ({mailboxes}) then {text} end
         when length({text}) = 36 and {text} like '{_UUID_SHAPE}' then
             case when {text} <> lower({text}) then 'upper' when {text} <> upper({text}) then 'lower' end
     end"""
+
+
+def _cases(text: str) -> set[str]:
+    return {text, text.upper(), text.title()}
 
 
 def plain_id(written: str) -> str:

@@ -26,16 +26,21 @@ _ORDER_NAME = re.compile(
 _NEARLY_ALL = 0.95
 _SOME = 0.05
 _ORDERS_LOOKED_UP = 200
+_FEWEST_ORDERS = 5
 
 
 @dataclass(frozen=True)
 class OrderShape:
-    """`marks` is empty where every line is filled in. `varying` differ within an order, and `numeric` hold numbers."""
+    """`marks` is empty where every line is filled in. `varying` differ within an order, and `numeric` hold numbers.
+
+    `repeated_total` is the column mapped to `value`, if each line has its whole order's total there.
+    """
 
     key: list[Column]
     marks: list[Column]
     varying: list[Column]
     numeric: list[Column]
+    repeated_total: str | None = None
 
 
 def find_orders(
@@ -67,12 +72,11 @@ def find_orders(
                 continue
             if not declared and _keeps_first_lines(source.where, found, marks):
                 return None
-            counts = orders.nunique().max()
-            varying = [column for column in found if counts.get(column.name, 0) > 1]
-            numeric = [each for each in found if holds_only(sample[each.name], r"\W{0,2}[\d.,' ]+\W{0,2}")]
-            return OrderShape(key, marks, varying, numeric)
+            return OrderShape(key, marks, *_contents(orders, found))
         if not declared and is_named and (orders.size() > 1).mean() >= _SOME:
             return OrderShape(key, [], [], [])
+        if key == declared and "value" in mapped and _repeats_total(orders, found, mapped["value"]):
+            return OrderShape(key, [], [], [], mapped["value"].name)
     return None
 
 
@@ -163,6 +167,31 @@ def _marks(orders: pd.api.typing.DataFrameGroupBy, found: Sequence[Column]) -> l
         if (~rows[is_marked].any() & rows[~is_marked].all()).any():
             return []
     return marks
+
+
+def _contents(
+    orders: pd.api.typing.DataFrameGroupBy, found: Sequence[Column]
+) -> tuple[list[Column], list[Column]]:
+    """The columns that vary within an order, and those that hold numbers."""
+    counts = orders.nunique().max()
+    return (
+        [column for column in found if counts.get(column.name, 0) > 1],
+        [column for column in found if holds_only(orders.obj[column.name], r"\W{0,2}[\d.,' ]+\W{0,2}")],
+    )
+
+
+def _repeats_total(orders: pd.api.typing.DataFrameGroupBy, found: Sequence[Column], value: Column) -> bool:
+    """Lines may honestly share a price, so the column must be called a total while the lines' own prices differ."""
+    if not re.fullmatch(
+        "(order|grand|invoice)?(sub)?total(amount|price|paid)?|order(amount|value)", value.key
+    ):
+        return False
+    totals = orders[value.name].nunique()[orders.size() > 1]
+    varying, numeric = _contents(orders, found)
+    has_prices = any(
+        re.search("price|cost|amount|total", each.key) for each in {*varying} & {*numeric} - {value}
+    )
+    return has_prices and len(totals) >= _FEWEST_ORDERS and bool((totals == 1).mean() >= _NEARLY_ALL)
 
 
 def _keeps_first_lines(where: str | None, found: Sequence[Column], marks: Sequence[Column]) -> bool:

@@ -36,7 +36,8 @@ class SourcePlan:
     nothing is declared and no value calls for one.
 
     `dated_fields` are rewritten as ISO text, and `unlisted_fields` are not read. `filled` names the columns that an
-    order's further lines take from its first. `unmapped_order` names a column that should be mapped to `order_id`.
+    order's further lines take from its first. `unmapped_order` names a column that should be mapped to `order_id`,
+    and `repeated_total` one that should not be to `value`.
     """
 
     input: str
@@ -66,6 +67,7 @@ class SourcePlan:
     filled: list[str]
     unmapped_order: str | None
     has_blank_lines: bool
+    repeated_total: str | None
 
     @property
     def version_key(self) -> list[str]:
@@ -169,4 +171,5 @@ def _plan(
         filled=lines.filled,
         unmapped_order=orders.key[0].name if orders and "order_id" not in mapped else None,
         has_blank_lines=bool(orders and orders.marks),
+        repeated_total=orders.repeated_total if orders else None,
     )
