@@ -1,6 +1,7 @@
 """What the check says about how it read the inputs, and which of it reaches a build's alerts."""
 
 import pandas as pd
+import pytest
 from inputs.reading import orders, read, source
 
 PLANS = """customer_id,episode_id,episode_type,started_at,ended_at,Plan Name,renews
@@ -49,6 +50,7 @@ def test_a_listed_date_is_iso_text(tmp_path):
     assert shown.rows("renews", "episodes") == [("2024-03-25",), ("2024-04-01",), ("2024-04-02 12:00:00",)]
 
 
+@pytest.mark.nights
 def test_a_build_stores_its_findings_and_a_note_is_no_warning(warehouse):
     rows, episodes = orders(), source(warehouse.home, PLANS, "plans")
     settings = {"events": source(warehouse.home, rows), "episodes": episodes, "now": "2024-03-21"}

@@ -57,6 +57,8 @@ _NUMBERS = ("-1", "-2", "-9", "-99", "-999", "-9999", *("9" * digits for digits 
 _DOUBTFUL_MAILBOXES = ("guest", "none", "unknown", "anonymous", "test", "na", "no", "customer")
 _ZEROS = (*("0" * digits for digits in range(2, 13)), "0.0", "-1.0")
 _UUID_SHAPE = "-".join("_" * digits for digits in (8, 4, 4, 4, 12))
+# All of the above match this. Most real ids do not, and are spared the slower tests.
+_WORTH_A_LOOK = "[-@]|^[^1-8]*$"
 
 _FEWEST_ROWS = 10
 _FEWEST_SHARERS = 3
@@ -129,20 +131,13 @@ def _class_of(engine: Files, name: str, column: Column) -> str:
     raw, text = f"cast({name} as string)", f"trim(cast({name} as string))"
     mailboxes = engine.literals([*_MAILBOXES, *_DOUBTFUL_MAILBOXES])
     known = [*_WORDS, *_NUMBERS, *_ZEROS]
-    # Trimming and lowering every id would take several times as long as this first test.
-    initials = sorted({start for each in known for start in _cases(each[:3])})
     return f"""case
-        when left({raw}, 3) not in ({engine.literals(initials)}) and not contains({raw}, '@')
-            and not contains({raw}, ' ') and not contains({raw}, '-') then null
+        when not {engine.matches(raw, _WORTH_A_LOOK)} then null
         when lower({text}) in ({engine.literals(known)}) then {text}
         when contains({text}, '@') then case when lower(split_part({text}, '@', 1)) in ({mailboxes}) then {text} end
         when length({text}) = 36 and {text} like '{_UUID_SHAPE}' then
             case when {text} <> lower({text}) then 'upper' when {text} <> upper({text}) then 'lower' end
     end"""
-
-
-def _cases(text: str) -> set[str]:
-    return {text, text.upper(), text.title()}
 
 
 def plain_id(written: str) -> str:
