@@ -51,7 +51,7 @@ def test_a_listed_date_is_iso_text(tmp_path):
 
 
 @pytest.mark.nights
-def test_a_build_stores_its_findings_and_a_note_is_no_warning(warehouse):
+def test_a_note_is_no_warning_and_a_warning_is_an_alert(warehouse):
     rows, episodes = orders(), source(warehouse.home, PLANS, "plans")
     settings = {"events": source(warehouse.home, rows), "episodes": episodes, "now": "2024-03-21"}
     outcome = warehouse.dbt("run", "--select", "+landmark__input_summary", "--warn-error", **settings)
@@ -59,7 +59,7 @@ def test_a_build_stores_its_findings_and_a_note_is_no_warning(warehouse):
     assert "these columns are not used: Plan Name, renews" in outcome.log
 
     source(warehouse.home, pd.concat([rows, rows[:24], rows[-1:].assign(customer_id="guest")]))
-    warehouse.build("landmark__input_events", **settings)
+    warehouse.build("landmark__alerts", **settings)
     assert len(warehouse.query("from landmark__input_events")) == len(rows)
     assert dict(
         warehouse.query("select reason, count(*) from landmark__excluded_rows group by 1").to_numpy()
@@ -67,5 +67,9 @@ def test_a_build_stores_its_findings_and_a_note_is_no_warning(warehouse):
         "loaded twice": 24,
         "placeholder customer_id": 1,
     }
-    warnings = warehouse.query("from landmark__input_findings where severity = 'warning'")
-    assert set(warnings.kind) == {"doubled_rows", "placeholder_id"}
+    alerts = warehouse.query("from landmark__alerts")
+    assert set(alerts.severity) == {"warning"}
+    assert set(alerts.kind) & {"doubled_rows", "placeholder_id", "unlisted_fields"} == {
+        "doubled_rows",
+        "placeholder_id",
+    }

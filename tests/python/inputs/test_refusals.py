@@ -128,7 +128,7 @@ def test_a_correction_within_a_backfill_still_replaces_its_event(warehouse):
     warehouse.write("events", events.assign(customer_id="A", event_type="purchase", event_time="2024-01-01"))
     declared = {"from": warehouse.settings["events"], "backfilled_until": "2024-03-12"}
     warehouse.build("landmark__events", events=declared)
-    for moment, value in [("2024-01-01", 80), ("2024-03-11", 50)]:
+    for moment, value in [("2024-01-02", 80), ("2024-03-11", 50)]:
         known = f"from landmark__events where known_from <= '{moment}' and known_until > '{moment}'"
         assert warehouse.query(known).value.tolist() == [value] * 11
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from landmark.plan.inspections.typed import TypedInputs
 from landmark.plan.sources import SourcePlan
-from landmark.plan.sources.currencies import CURRENCY, SIGN
+from landmark.plan.sources.currencies import CURRENCY
 from landmark.plan.sources.expressions import columns_behind
 from landmark.plan.sources.numbers import MISSING_WORDS
 from landmark.plan.tasks import Task
@@ -81,11 +81,10 @@ def _conversion(source: SourcePlan, currencies: list[str]) -> str:
     numbers = f", with numbers: {yaml_list(texts)} beside `from`" if texts and not value.is_expression else ""
     rates = " ".join(f"when '{each}' then <rate>" for each in currencies[:8])
     sql = f"{amount} * case {column.alias} {rates} end".replace('"', '\\"')
-    sign = f" Your SQL sees each value's sign as {SIGN.alias}." if column.alias == SIGN.alias else ""
+    only = f"""Or keep one currency: where: "{column.alias} = '{currencies[0]}'". """ * (len(currencies) > 1)
     return (
         f"""In {source.place}, convert them under `columns`: value: {{sql: "{sql}"}}{numbers}. """
-        f"""Or keep one currency: where: "{column.alias} = '{currencies[0]}'".{sign} """
-        "If the values have been converted already, set one_currency: true."
+        f"{only}If the values have been converted already, set one_currency: true."
     )
 
 
