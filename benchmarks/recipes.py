@@ -46,9 +46,12 @@ def us_lapse(data: Path, save: Save) -> dict[str, Any]:
         from '{data}/uslapseagent.parquet'
     """
     episodes = save("episodes", policies)
+    fields = (
+        "gender acc.death.rider premium.frequency risk.state underwriting.age living.place annual.premium"
+    )
     return {
         "events": {"from": episodes, "columns": {"event_time": "started_at"}, "event_type": "issued"},
-        "episodes": episodes,
+        "episodes": {"from": episodes, "fields": fields.split()},
         "now": "2008-12-01",
         "tasks": {
             "lapse_90d": {
@@ -79,7 +82,7 @@ def complete_journey(data: Path, save: Save) -> dict[str, Any]:
     """
     return {
         "events": save("events", events),
-        "episodes": save("episodes", mailings),
+        "episodes": {"from": save("episodes", mailings), "fields": ["campaign_type"]},
         "tasks": {
             "inactive_28d": {
                 "population": {"has": "purchase", "within_days": 56},

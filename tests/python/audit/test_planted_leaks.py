@@ -149,6 +149,7 @@ def test_faults_in_the_engine_fail_their_tests_before_anything_is_trained(tmp_pa
             for n, (end, status) in enumerate(ends)
         ],
     )
+    warehouse.settings["episodes"] = {"from": warehouse.settings["episodes"], "fields": ["status"]}
     for file, right, wrong in [
         (
             "macros/features/ledger.sql",

@@ -126,7 +126,9 @@ def rows_of(tmp_path_factory):
     sources = [save(folder, name, form) for name, form in forms.items()]
     for name, part in {"part 1": CLEAN[:1], "part 2": CLEAN[1:][HEADER[::-1]]}.items():
         save(folder, name, part.to_csv(index=False))
-    sources.append(str(folder / "part *.csv"))
+    sources.append({"from": str(folder / "part *.csv")})
+    # The forms hold the same rows, under several currency signs.
+    sources = [source | {"doubled_days": "keep", "one_currency": True} for source in sources]
     warehouse = Warehouse(folder.parent / "home", events=sources).build("landmark__input_events")
     events = warehouse.query("select * from landmark__input_events order by source_no, event_time")
     return lambda name: events[events.source_no == [*forms, "several files"].index(name) + 1]

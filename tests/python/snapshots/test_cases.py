@@ -155,6 +155,7 @@ def shop(tmp_path_factory):
     )
     feeds = ["purchase", "return", "subscription", "delinquency", "response"]
     warehouse.write("events", EVENTS).write("attributes", ATTRIBUTES).write("episodes", EPISODES)
+    warehouse.settings["episodes"] = {"from": warehouse.settings["episodes"], "fields": ["amount"]}
     warehouse.write(
         "identities", [{"visitor_id": "visitor", "customer_id": "known", "linked_at": at("03-13")}]
     )
