@@ -159,7 +159,7 @@ events as (
         event_type,
         case when exclusion_rule in ('negative', 'not_finite', 'undecided', 'contested', 'retraction') then event_time end as event_time
     from {{ ref('landmark__typed_events') }}
-    where exclusion_reason is not null or cast(event_time as date) in (
+    where exclusion_rule != 'doubled' or cast(event_time as date) in (
         select profile.event_day from {{ ref('landmark__input_profile') }} as profile
         where profile.rule = 'stray_time'
     )

@@ -42,7 +42,7 @@ def addressee(person: str) -> str:
 
 
 def spellings(warehouse: Warehouse, tables: Iterable[str], people: set[str]) -> set[tuple[str, str]]:
-    """Each id that the data has, with how it is written there. An e-mail address may be in any letter case."""
+    """Each id that the data has, with how it is written there. An e-mail address or a UUID may be in any letter case."""
     warehouse.define_rows("people", pa.table({"person": list(people)}))
     found = set()
     for table in tables:
@@ -53,7 +53,7 @@ def spellings(warehouse: Warehouse, tables: Iterable[str], people: set[str]) -> 
                 select distinct person, {column} as spelling
                 from {{people}} as people
                 inner join {{found}} as found on lower(person) = lower({column})
-                where person = {column} or person like '%@%'
+                where person = {column} or person like '%@%' or person like '________-____-____-____-____________'
                 """
             )
             found |= {(row["person"], row["spelling"]) for row in rows}

@@ -268,7 +268,9 @@ class Settings(Declaration):
         defaults = type(self)().model_dump(mode="json", exclude_unset=False)
         unset = dict.fromkeys([*CONTRACTS, "tasks", "features", "campaigns"])
         unset |= {"event_roles": {}, "expectations": {}}
-        demo = {name: value for name, value in _demo().items() if isinstance(value, str) and self.is_demo}
+        demo = {
+            name: value for name, value in _demo().items() if name in (*CONTRACTS, "now") and self.is_demo
+        }
         return defaults | unset | demo | self.written | {"dataset": self.dataset}
 
     def sources(self, input: str) -> list[Source]:
