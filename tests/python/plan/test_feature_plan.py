@@ -123,7 +123,7 @@ def test_lines_and_episodes_have_features_only_for_a_task_about_them():
     assert {row["relation"] for row in catalog(fields=fields).values()} == {"landmark__features"}
     made = plan(fields=fields, tasks=TASKS)
     assert "item_return_rate_90d" in [feature["name"] for feature in made["line_features"]]
-    assert [(each["name"], each["column"], each["type"]) for each in made["episode_features"][2:]] == [
+    assert [(each["name"], each["column"], each["type"]) for each in made["episode_features"][3:]] == [
         ("amount", "amount", "number"),
         ("plan_5fc251", "plan", "text"),
     ]

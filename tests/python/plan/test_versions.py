@@ -23,6 +23,14 @@ CASES = yaml.safe_load((HERE / "first_release.yml").read_text(encoding="utf-8"))
 FIRST_RELEASE = json.loads((HERE / "first_release.json").read_text(encoding="utf-8"))
 
 
+@pytest.fixture(autouse=True)
+def first_demo(monkeypatch):
+    """The demo as the first release declared it."""
+    demo = settings_module._demo()
+    demo["tasks"]["subscription_churn"]["label"] = {"episode_ends": True, "horizon_days": 30}
+    monkeypatch.setattr(settings_module, "_demo", lambda: dict(demo))
+
+
 def all_versions(case, settings_class=Settings):
     settings = settings_class.declared(case["vars"], case.get("is_demo", False))
     vocabulary = [Term("event", word) for word in case["event_types"]]
