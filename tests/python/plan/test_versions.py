@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from landmark.plan import features, versions
+from landmark.plan import settings as settings_module
 from landmark.plan.base import Unversioned, as_list, key, spelled
 from landmark.plan.customer_features import Term
 from landmark.plan.feature_plan import feature_plan
