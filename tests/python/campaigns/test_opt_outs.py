@@ -25,6 +25,7 @@ REFUSED = {
     10: ["C10@Shop.Example,blocked,TRUE,2024-05-10"],
     11: ["cookie,consent,no,2024-05-10"],
     14: ["{},consent,no,1970-01-01"],
+    15: ["{},consent,no,2024-05-22"],
 }
 ALLOWED = {
     20: ["{},consent,no,2024-05-01 09:00"],
@@ -35,7 +36,8 @@ ALLOWED = {
     25: ["{},consent,yes,"],
     26: ["{},status,active,2024-05-10"],
 }
-UNSUBSCRIBED = {12: "2024-05-10", 13: ""}
+UNSUBSCRIBED = {12: "2024-05-10", 13: "", 16: "2024-05-22"}
+BOUGHT_TODAY = 30
 
 CAMPAIGNS = {
     "careful": {
@@ -87,6 +89,7 @@ def built(tmp_path_factory):
         "\n".join(["customer_id,attribute,value,valid_from", *lines]), "utf-8"
     )
     leavers = [f"{CUSTOMERS[number]},unsubscribe,{day}" for number, day in UNSUBSCRIBED.items()]
+    leavers.append(f"{CUSTOMERS[BOUGHT_TODAY]},purchase,2024-05-22")
     (warehouse.home / "leavers.csv").write_text("\n".join(["customer_id,event_type,event_time", *leavers]))
     warehouse.write("events", events())
     warehouse.write(
@@ -124,6 +127,8 @@ def test_nobody_is_drawn_for_an_outcome_that_is_in(built):
     purchases = events().query("event_type == 'purchase'")
     this_week = set(purchases[purchases.event_time >= "2024-05-20"].customer_id)
     assert len(this_week) > 5
+    assert CUSTOMERS[BOUGHT_TODAY] not in this_week
+    this_week.add(CUSTOMERS[BOUGHT_TODAY])
     assert drawn(built, "weekly") == set(CUSTOMERS) - this_week
 
     carts = built.query("from landmark__scores where task = 'cart_converts'")

@@ -1,4 +1,4 @@
-"""One customer, with a visitor who is theirs and a device that they share, is erased from prod and dev."""
+"""One customer, with their visitor, their old account and a device that they share, is erased from prod and dev."""
 
 import shutil
 from types import SimpleNamespace
@@ -17,7 +17,8 @@ GONE, VISITOR, DEVICE, LATER_VISITOR, SHARER = (
     "customer-008",
 )
 OTHER = "Ann@Shop.Example"
-THEIRS = [GONE, VISITOR, DEVICE]
+OLD_ACCOUNT = "customer-011"
+THEIRS = [GONE, VISITOR, DEVICE, OLD_ACCOUNT]
 
 
 def events():
@@ -31,7 +32,7 @@ def events():
 
 def link(warehouse, *visitors):
     warehouse.write(
-        "identities", {"visitor_id": visitors, "customer_id": GONE, "linked_at": pd.Timestamp(monday(19))}
+        "identities", {"visitor_id": [*visitors, OLD_ACCOUNT], "customer_id": GONE, "linked_at": pd.Timestamp(monday(19))}
     )
 
 
@@ -88,7 +89,7 @@ def shop(project, tmp_path_factory):
 
 def test_a_dry_run_counts_the_rows_names_an_unknown_id_and_changes_nothing(shop):
     assert shop.dry_run.success and shop.unchanged, shop.dry_run.log
-    assert "Would erase 2 ids and 2 linked visitors" in shop.dry_run.log
+    assert "Would erase 2 ids and 3 linked visitors" in shop.dry_run.log
     assert "1  main.landmark__score_log (prod)" in shop.dry_run.log
     assert "No input or score has Customer ID." in shop.dry_run.log
 
@@ -139,4 +140,4 @@ def test_a_retired_target_is_named_and_the_others_are_cleared(shop):
     (shop.prod.home / "targets/retired").mkdir()
     erased = shop.prod.landmark("erase", OTHER.lower())
     assert not erased.success and "the target 'retired' was not cleared" in erased.log
-    assert places_with(shop.prod.home, [OTHER]) == []
+    assert places_with(shop.prod.home, [OTHER, OTHER.lower()]) == []
