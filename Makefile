@@ -23,7 +23,7 @@ lint: setup
 	$(BIN)/mypy
 	test -f warehouse/landmark.duckdb || $(BIN)/dbt build
 	$(BIN)/sqlfluff lint models tests
-	LANDMARK_HOME=target/lint $(BIN)/dbt --quiet build --select +landmark__feature_plan +landmark__usage_outages \
+	LANDMARK_HOME=target/lint $(BIN)/dbt --quiet build --select +landmark__feature_plan +landmark__unknown_windows \
 		--exclude test_type:unit --vars '{landmark_default_features: false}'
 	LANDMARK_HOME=target/lint $(BIN)/sqlfluff lint models/features/landmark__features.sql
 

@@ -1,4 +1,7 @@
-{# What is read from the real build, and why. A table with `readers` knows the future, so no other model may read it. #}
+{#
+    What is read from the real build, and why. A table with `readers` knows the future, so no other model may read it.
+    One that `is_rebuilt` travels, but from counts that a world alters too little to catch any reader's leak.
+#}
 {% macro exempt_models() %}
     {{ return({
         'landmark__tasks': {'reason': 'declarations, not data'},
@@ -9,14 +12,20 @@
         'landmark__vocabulary': {'reason': 'it only names the event types that a rule may match', 'readers': ['landmark__memberships']},
         'landmark__feature_plan': {
             'reason': 'it decides the columns, which must be the same in every world',
-            'readers': ['landmark__facts', 'landmark__features', 'landmark__episode_features'],
+            'readers': ['landmark__facts', 'landmark__features', 'landmark__episode_features', 'landmark__unknown_windows'],
         },
-        'landmark__silences': {
-            'reason': 'a sample has other outages, so the real ones are cut at the cut-off',
-            'readers': ['landmark__label_windows', 'landmark__outcomes'],
+        'landmark__arrival_hours': {
+            'reason': 'a sample has other counts, so the real ones are cut at the cut-off',
+            'readers': ['landmark__due_days', 'landmark__missing_days'],
         },
+        'landmark__input_watermarks': {'reason': 'they are cut at the cut-off', 'readers': ['landmark__missing_days']},
+        'landmark__due_days': {'is_rebuilt': true, 'readers': ['landmark__missing_days', 'landmark__unknown_windows']},
+        'landmark__missing_days': {
+            'is_rebuilt': true, 'readers': ['landmark__silences', 'landmark__label_windows', 'landmark__unknown_windows'],
+        },
+        'landmark__silences': {'is_rebuilt': true, 'readers': ['landmark__outcomes']},
         'landmark__feed_days': {'reason': 'in a sample, feeds start on other days', 'readers': ['landmark__features']},
-        'landmark__usage_outages': {'reason': 'in a sample, feeds are down on other days', 'readers': ['landmark__features']},
+        'landmark__unknown_windows': {'is_rebuilt': true, 'readers': ['landmark__features']},
     }) }}
 {% endmacro %}
 
@@ -47,6 +56,7 @@
 #}
 {% macro plan_rebuild(node, reader, plan) %}
     {% set exemption = landmark.exempt_models().get(node.name) %}
+    {% set exemption = none if exemption and exemption.is_rebuilt and reader in exemption.readers else exemption %}
     {% set is_given = reader in exemption.get('readers', [reader]) if exemption else node.name in landmark.travelling_inputs() %}
     {% if is_given or node.name in plan.timeless %}
         {{ return([]) }}

@@ -12,9 +12,10 @@ models:
       - &remedy {name: remedy, data_type: string, description: What to do.}
 
   - name: landmark__input_alerts
-    description: Warnings about stalled, changed, late or conflicting inputs.
+    description: Alerts about missing, changed, late or conflicting inputs.
     columns:
       - *kind
+      - {name: severity, description: error or warning.}
       - *subject
       - *message
       - *remedy

@@ -38,7 +38,7 @@ unit_tests:
       - {input: ref('landmark__events'), rows: []}
       - {input: ref('landmark__attributes'), rows: []}
       - {input: ref('landmark__feed_days'), rows: []}
-      - {input: ref('landmark__usage_outages'), rows: []}
+      - {input: ref('landmark__unknown_windows'), rows: []}
     expect:
       format: sql
       rows: |

@@ -2,8 +2,8 @@ models:
   - name: landmark__facts
     description: What the ledger adds up. Events, sessions and gaps by stream, each with the time during which it counts.
 
-  - name: landmark__usage_outages
-    description: The days on which a usage feature's feed had been down for most of its window, so that its zeros are NULL.
+  - name: landmark__unknown_windows
+    description: The days on which gaps had taken over a quarter of a feature's window, so that its zeros are NULL.
 
   - name: landmark__features
     description: >

@@ -2,6 +2,7 @@
 -- depends_on: {{ ref('landmark__events') }}
 {% set plan = landmark.feature_plan() %}
 {% set features, telemetry = plan.features, plan.telemetry %}
+{% set window_numbers = plan.get('window_numbers', {}) %}
 {% set dimensions = features | selectattr('attribute', 'defined') | list %}
 {% set own_models = plan.feature_models | rejectattr('is_per_episode') | list %}
 
@@ -55,14 +56,14 @@ coverage as (
     where not is_episode
 ),
 
-outages as (
+gaps as (
     select
-        {%- for feature in telemetry %}
-        bool_or(feature = {{ landmark.literal(feature.name) }}) as {{ adapter.quote(feature.name) }},
+        {%- for number in window_numbers.values() | unique %}
+        bool_or(window_no = {{ number }}) as in_window_{{ number }},
         {%- endfor %}
-        day_us
-    from {{ ref('landmark__usage_outages') }}
-    group by day_us
+        day_no
+    from {{ ref('landmark__unknown_windows') }}
+    group by day_no
 ),
 
 measured as (
@@ -71,12 +72,14 @@ measured as (
         {{ landmark.from_micros('totals.as_of_us') }} as as_of,
         {%- for feature in features if 'formula' not in feature %}
         {%- set name = adapter.quote(feature.name) %}
-        {% if feature in telemetry -%}
-        -- Before then, and in an outage, nothing seen is unknown and not zero.
-        nullif(
-            {{ plan.formulas[feature.name] }},
-            case when totals.as_of_us >= coverage.{{ name }} and outages.{{ name }} is not true then null else 0 end
-        )
+        {% if feature.name in window_numbers -%}
+        -- Across a gap, and before then, nothing seen is unknown and not zero.
+        nullif({{ plan.formulas[feature.name] }}, case
+            when gaps.in_window_{{ window_numbers[feature.name] }} then 0
+            {%- if feature in telemetry %}
+            when coverage.{{ name }} is null or totals.as_of_us < coverage.{{ name }} then 0
+            {%- endif %}
+        end)
         {%- elif 'agg' in feature -%}
         {{ plan.formulas[feature.name] }}
         {%- elif feature.type == 'date' -%}
@@ -88,7 +91,7 @@ measured as (
         {{ landmark.from_micros('greatest(totals.known_us, dimensions.known_us)') }} as feature_max_available_at
     from totals
     cross join coverage
-    left join outages on {{ landmark.floor_micros('totals.as_of_us', landmark.days()) }} = outages.day_us  -- noqa: ST11
+    left join gaps on floor(totals.as_of_us / {{ landmark.days() }}) = gaps.day_no  -- noqa: ST11
     left join dimensions on totals.entity_id = dimensions.entity_id and totals.as_of_us = dimensions.as_of_us
 ),
 

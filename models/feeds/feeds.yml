@@ -6,10 +6,19 @@ models:
     description: The first version of every event, and each episode's start and end, by feed.
 
   - name: landmark__arrival_hours
-    description: Arrivals counted by feed, the day they happened, the hour they arrived and their delay.
+    description: Arrivals counted by feed, the day and the three hours in which they happened, the hour they arrived and their delay.
 
   - name: landmark__feed_days
     description: How many rows each feed has for each day, and when the first of them arrived.
+
+  - name: landmark__due_days
+    description: Each day of each feed, with when it was due, the visits that had come by then, and how many were usual.
+
+  - name: landmark__missing_days
+    description: The days of each gap, with how much they lacked and from when until when. Labels, features and alerts read it.
+
+  - name: landmark__late_rows
+    description: In outcome feeds without `available_at`, the rows that each build found in weeks that the one before had passed.
 
   - name: landmark__watermarks
     description: How far each outcome feed was complete at each moment, as stated or as inferred from its arrivals.
@@ -18,14 +27,14 @@ models:
     description: The watermark of each task's slowest feed at each moment.
 
   - name: landmark__silences
-    description: Outages of outcome feeds. Labels across one are NULL until `closed_at`, which is the year 9000 while it is open.
+    description: The gaps in each feed, found or declared lost. One that closed in parts has a row for each.
     config: {access: public, contract: {enforced: true}}
     columns:
       - {name: feed, data_type: string, description: An event or episode type.}
       - {name: silent_from, data_type: timestamp, description: When the gap began.}
       - {name: silent_until, data_type: timestamp, description: When it ended.}
       - {name: known_from, data_type: timestamp, description: From when it was known.}
-      - {name: closed_at, data_type: timestamp, description: When late rows filled it or a watermark vouched for it.}
+      - {name: closed_at, data_type: timestamp, description: When it was filled or explained; the year 9000 while it is open.}
 
   - name: landmark__feed_volumes
     description: Each feed's last complete day and week, against 4 to 15 weeks before.
@@ -48,9 +57,3 @@ models:
       - {name: late_count, description: "Those over an hour past the allowance or, without one, the usual delay."}
       - {name: is_growing, description: "Whether over 5% were late, beyond chance."}
       - {name: last_complete_day, description: "The last day whose rows should have arrived, given these delays."}
-
-  - name: landmark__quiet_feeds
-    description: Feeds that are silent now, for abnormally long, while others flow.
-    columns:
-      - *feed
-      - {name: silent_from, description: The day after its newest row.}

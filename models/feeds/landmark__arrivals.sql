@@ -4,6 +4,7 @@
 select
     event_type as feed,
     false as is_episode,
+    customer_id,
     event_time,
     available_at
 from {{ ref('landmark__events') }}
@@ -14,6 +15,7 @@ union all
 select
     episode_type as feed,
     true as is_episode,
+    customer_id,
     least(started_at, available_at) as event_time,
     available_at
 from {{ ref('landmark__input_episodes') }}
@@ -23,6 +25,7 @@ union all
 select
     episode_type as feed,
     true as is_episode,
+    customer_id,
     least(ended_at, end_available_at) as event_time,
     end_available_at as available_at
 from {{ ref('landmark__input_episodes') }}

@@ -80,6 +80,27 @@ allowances as (
     group by feed, recorded_at
 ),
 
+-- Rows that only a later build has shown to be late lengthen it for a quarter, from that build on.
+lessons as (
+    select
+        allowances.feed,
+        allowances.recorded_at,
+        allowances.newest_at,
+        {%- if allowance is none %}
+        greatest(allowances.allowance_us, max(late_rows.late_hours) * {{ landmark.days(1 / 24) }}) as allowance_us
+        {%- else %}
+        allowances.allowance_us
+        {%- endif %}
+    from allowances
+    left join {{ ref('landmark__late_rows') }} as late_rows  -- noqa: ST11
+        on
+            allowances.feed = late_rows.feed
+            and late_rows.is_habit
+            and allowances.recorded_at > late_rows.seen_at
+            and allowances.recorded_at <= {{ landmark.add_days('late_rows.seen_at', 91) }}
+    group by allowances.feed, allowances.recorded_at, allowances.newest_at, allowances.allowance_us
+),
+
 -- Inference covers only the time before a feed's first stated watermark, and never claims more than that one.
 readings as (
     select
@@ -90,7 +111,7 @@ readings as (
             first_stated.complete_through
         ) as complete_through,
         cast(allowances.allowance_us as double) / {{ landmark.days(1 / 24) }} as allowance_hours
-    from allowances
+    from lessons as allowances
     cross join {{ ref('landmark__clock') }} as clock
     left join first_stated on allowances.feed = first_stated.feed
     where

@@ -33,7 +33,8 @@ unit_tests:
           - {task: t, recorded_at: "2024-03-20", complete_through: "2024-03-18"}
       - {input: ref('landmark__clock'), rows: [{now_at: "2024-03-20"}]}
       - {input: ref('landmark__task_feeds'), rows: []}
-      - {input: ref('landmark__silences'), rows: []}
+      - {input: ref('landmark__population_rules'), rows: []}
+      - {input: ref('landmark__missing_days'), rows: []}
     expect:
       rows:
         - {as_of: "2024-03-11", label_end: "2024-03-18", matured_at: "2024-03-20"}
@@ -59,6 +60,7 @@ unit_tests:
             as_of: "2024-03-11"
             outcome_at: "2024-03-12"
             is_indeterminate: false
+            event_count: 1
             known_from: "2024-03-20"
             known_until: "9000-01-01"
           - {<<: *outcome, customer_id: late, known_from: "2024-03-20 00:00:01"}

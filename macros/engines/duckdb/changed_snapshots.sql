@@ -88,7 +88,7 @@
         select as_of, hash(*columns(*)) from {{ own.relation }}
         union all
         {%- endfor %}
-        select {{ landmark.from_micros('day_us') }}, hash(*columns(*)) from {{ ref('landmark__usage_outages') }}
+        select {{ landmark.day_start('day_no') }}, hash(*columns(*)) from {{ ref('landmark__unknown_windows') }}
         union all
         select as_of, null from snapshots
     ),

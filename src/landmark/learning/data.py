@@ -84,7 +84,11 @@ class History:
         return mature[mature["label"].notna()]
 
     def followed(self, cutoff: pd.Timestamp) -> pd.DataFrame:
-        """Each row's days to its first outcome (`label`), or to censoring, as known at the cut-off."""
+        """Each row's days to its first outcome (`label`), or to censoring, as known at the cut-off.
+
+        A gap in the feed is among `outcomes` as an indeterminate one, so follow-up stops there. A row that is
+        censored by the start of its window was never followed, and is left out.
+        """
         outcomes, watermarks = self._data.outcomes, self._data.watermarks
         if outcomes is None or watermarks is None:
             raise ValueError("A task that predicts survival needs `outcomes` and `watermarks`.")
@@ -99,11 +103,10 @@ class History:
             return days(events.groupby("row")["outcome_at"].min().reindex(self.keys.index) - start)
 
         is_unclear = known["is_indeterminate"]
-        label, is_observed = censor(
-            days_to_first(known[~is_unclear]), days_to_first(known[is_unclear]), watched
-        )
+        unclear = days_to_first(known[is_unclear])
+        label, is_observed = censor(days_to_first(known[~is_unclear]), unclear, watched)
         sample = self.keys.assign(label=label, is_observed=is_observed)
-        return sample[watched > 0]
+        return sample[(watched > 0) & ~(unclear <= 0)]
 
     def _attach(self, frame: pd.DataFrame, types: dict[str, str]) -> pd.DataFrame:
         """Join columns that are keyed like the rows to the rows, and drop the bulky ids."""

@@ -1,8 +1,13 @@
 """The SQL that puts model inputs beside spine rows. Training, scoring and replay all read through it."""
 
+import json
+import re
 from collections.abc import Iterable
 
 from landmark.engines.warehouse import Warehouse
+
+# The aggregates that grow in proportion to their window.
+_ADDITIVE = {"count", "sum", "orders", "active_days", "active_weeks", "sessions"}
 
 
 class Inputs:
@@ -34,6 +39,45 @@ class Inputs:
         """
 
     def _column(self, name: str) -> str:
-        relation = self.catalog[name]["relation"].removeprefix("landmark__")
         data_type = "float" if self.catalog[name]["data_type"] == "number" else "string"
-        return f"cast({relation}.{self._quote(name)} as {data_type}) as {self._quote(name)}"
+        return f"cast({self._estimated(name)} as {data_type}) as {self._quote(name)}"
+
+    def _stored(self, name: str) -> str:
+        return f"{self.catalog[name]['relation'].removeprefix('landmark__')}.{self._quote(name)}"
+
+    def _estimated(self, name: str) -> str:
+        """A feature, or where a gap has made it unknown, an estimate from the customer's next longer window.
+
+        A model that has never met a NULL in a column takes one for a high value, which is worse than the zero.
+        """
+        entry, estimates = self.catalog[name], []
+        if entry["relation"] != "landmark__features":
+            return self._stored(name)
+        if entry["aggregate"] == "formula":
+            formula = json.loads(entry["definition"])["formula"]
+            estimates = [re.sub(r"\w+(?![\w(])", self._operand, formula)]
+        elif entry["aggregate"] in _ADDITIVE and (days := entry["window_days"]):
+            estimates = [
+                f"{self._stored(other)} * {days} / {longer}" for longer, other in self._longer_windows(name)
+            ]
+        return f"coalesce({', '.join([self._stored(name), *estimates])})" if estimates else self._stored(name)
+
+    def _operand(self, word: re.Match[str]) -> str:
+        is_feature = self.catalog.get(word[0], {}).get("relation") == "landmark__features"
+        return self._estimated(word[0]) if is_feature else word[0]
+
+    def _longer_windows(self, name: str) -> list[tuple[float, str]]:
+        """The features that measure the same over more days, shortest first."""
+
+        def measure(feature: str) -> list[object]:
+            definition = json.loads(self.catalog[feature]["definition"])
+            return [definition.get(part) for part in ("events", "where", "column")]
+
+        own = self.catalog[name]
+        return sorted(
+            (other["window_days"], feature)
+            for feature, other in self.catalog.items()
+            if other["aggregate"] == own["aggregate"]
+            and (other["window_days"] or 0) > own["window_days"]
+            and measure(feature) == measure(name)
+        )

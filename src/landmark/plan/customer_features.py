@@ -44,7 +44,7 @@ def customer_features(settings: Settings, vocabulary: Iterable[Term]) -> list[Fe
 
 
 def telemetry_features(features: Sequence[Feature]) -> list[Aggregated]:
-    """The features whose zero means nothing unless their feed was running: usage, and its trajectory."""
+    """The features whose zero means nothing until their feed is as old as their window: usage, and its trajectory."""
     windowed = [each for each in features if isinstance(each, Aggregated) and each.days]
     usage = [each for each in windowed if each.family == "usage"]
     feeds = {each.selection.events for each in usage}

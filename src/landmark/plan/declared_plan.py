@@ -6,6 +6,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from landmark.plan import versions
+from landmark.plan.gaps import gap_plan, occasional_feeds
 from landmark.plan.grids import period
 from landmark.plan.inputs import CONTRACTS, EVENTS, sql_type
 from landmark.plan.population_rules import population_rules
@@ -14,7 +15,7 @@ from landmark.plan.settings import Settings
 from landmark.plan.tasks import Task
 
 # The plan has these in other forms, or leaves them to Python.
-_STRUCTURED_VARS = {*CONTRACTS, "tasks", "features", "event_roles", "campaigns", "expectations"}
+_STRUCTURED_VARS = {*CONTRACTS, "tasks", "features", "event_roles", "campaigns", "expectations", "known_gaps"}
 
 
 def declared_plan(settings: Settings) -> dict[str, Any]:
@@ -23,8 +24,8 @@ def declared_plan(settings: Settings) -> dict[str, Any]:
     plan = {
         "settings": settings.model_dump(mode="json", exclude=_STRUCTURED_VARS),
         "roles": roles,
-        # Contacts and holdouts come when the business sends them, so neither a burst nor a pause is news.
-        "occasional_feeds": roles["action"] + roles["holdout"],
+        "occasional_feeds": occasional_feeds(roles),
+        "gaps": gap_plan(settings.known_gaps, roles),
         "contracts": {name: _contract(settings, name) for name in CONTRACTS},
         "event_fields": event_fields(settings),
         "period": period([task.grids for task in tasks]),

@@ -16,9 +16,6 @@ from landmark.plan.ledger import Stream, ledger_plan
 from landmark.plan.settings import Settings
 from landmark.plan.supplied import Column, FeatureModel
 
-# A week at least, so that a weekend or a nightly load is no outage.
-_SHORTEST_OUTAGE_WINDOW_DAYS = 7
-
 
 def feature_plan(
     settings: Settings,
@@ -44,7 +41,7 @@ def feature_plan(
         "pause_us": pause_us,
         "stream_types": [row for stream in ledger.streams for row in _stream_types(stream, pause_us)],
         "telemetry": _dicts(telemetry),
-        "outage_windows": [row for feature in telemetry for row in _outage_windows(feature)],
+        **_feed_windows(of_customers),
         "line_features": _dicts(of_lines),
         "line_histories": {history.level: history.entity for history in LINE_HISTORIES},
         "episode_features": _dicts(of_episodes),
@@ -75,6 +72,17 @@ def _stream_types(stream: Stream, pause_us: int) -> list[dict[str, Any]]:
     ]
 
 
-def _outage_windows(feature: Aggregated) -> list[dict[str, Any]]:
-    days = max(math.ceil(feature.days or 0), _SHORTEST_OUTAGE_WINDOW_DAYS)
-    return [{"feature": feature.name, "feed": each, "window_days": days} for each in feature.selection.events]
+def _feed_windows(features: Iterable[Feature]) -> dict[str, Any]:
+    """The windows that a gap can make unknown. Features over the same feeds and whole days share one."""
+    numbers: dict[tuple[tuple[str, ...], int], int] = {}
+    window_numbers = {
+        each.name: numbers.setdefault((each.selection.events, math.ceil(each.days)), len(numbers) + 1)
+        for each in features
+        if isinstance(each, Aggregated) and each.days
+    }
+    rows = [
+        {"window_no": number, "feed": feed, "window_days": days}
+        for (feeds, days), number in numbers.items()
+        for feed in feeds
+    ]
+    return {"window_numbers": window_numbers, "feed_windows": rows}

@@ -37,6 +37,7 @@ from landmark.plan.campaigns import Campaign
 from landmark.plan.columns import Aggregated, Feature
 from landmark.plan.expectations import Expectations
 from landmark.plan.features import Features, declared_columns
+from landmark.plan.gaps import KnownGap
 from landmark.plan.inputs import (
     CONTRACTS,
     EVENTS,
@@ -92,6 +93,9 @@ class Settings(Declaration):
     )
     watermarks: Annotated[list[WatermarkSource], _sources(WatermarkSource)] = key(
         [], "How far each event type is known to be complete.", unset="inferred from arrivals"
+    )
+    known_gaps: Annotated[list[KnownGap], spelled(as_list, KnownGap | list[KnownGap]), Unversioned] = key(
+        [], "Days on which the business was closed, or whose rows are lost for good.", unset="none"
     )
     now: Moment | None = key(
         None,

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import pandas as pd
@@ -10,6 +10,8 @@ import pyarrow as pa
 
 from landmark.build import Build
 from landmark.engines.warehouse import Warehouse
+from landmark.plan.gaps import closed_time, occasional_feeds
+from landmark.plan.settings import Settings
 from landmark.state.arrivals import Arrivals
 from landmark.state.runs import Run, how_to_accept, is_accepted, last_run, out_of_order
 
@@ -29,7 +31,12 @@ def compare_inputs(warehouse: Warehouse) -> Iterator[dict[str, str]]:
     # Only a build that would join the history has anything to be measured from.
     if last and (out_of_order(build, clock["now_at"], last) or is_accepted(last, build.settings.accept)):
         last = None
-    yield from _silence(Arrivals.read(warehouse), clock, build.settings.stale_hours, last)
+    arrivals = Arrivals.read(warehouse)
+    feeds = warehouse.rows("select distinct row_type from {input_counts} as counts where input = 'events'")
+    if clock["is_archive"] or is_stale(
+        arrivals, [feed["row_type"] for feed in feeds], build.settings, clock["now_at"]
+    ):
+        yield from _silence(arrivals, clock, last)
     if last:
         for name, loss in _losses(warehouse, last, clock["now_at"] - last["now_at"]):
             yield {
@@ -41,10 +48,20 @@ def compare_inputs(warehouse: Warehouse) -> Iterator[dict[str, str]]:
             }
 
 
-def _silence(
-    arrivals: Arrivals, clock: dict[str, Any], stale_hours: float | None, last: Run | None
-) -> Iterator[dict[str, str]]:
-    if not arrivals.events or not (clock["is_archive"] or arrivals.is_silent(clock["now_at"], stale_hours)):
+def is_stale(arrivals: Arrivals, feeds: list[str], settings: Settings, now: datetime) -> bool:
+    """Whether events have been silent for too long, not counting the time for which every feed was declared closed."""
+    if not arrivals.events:
+        return False
+    heard_at = max(arrivals.events[-1], arrivals.vouched_through or datetime.min)
+    watched = set(feeds) - set(occasional_feeds(settings.roles))
+    closed = min(
+        (closed_time(settings.known_gaps, feed, heard_at, now) for feed in watched), default=timedelta()
+    )
+    return arrivals.is_silent(now - closed, settings.stale_hours)
+
+
+def _silence(arrivals: Arrivals, clock: dict[str, Any], last: Run | None) -> Iterator[dict[str, str]]:
+    if not arrivals.events:
         return
     message = f"No event has arrived since {arrivals.events[-1]:%Y-%m-%d %H:%M} UTC"
     remedy = (
@@ -56,7 +73,11 @@ def _silence(
         message += f", so the data is read as an archive, and now is {clock['now_at']:%Y-%m-%d %H:%M}"
     elif last:
         message += ", so scores would take the silence for customers who stayed away"
-        remedy += f" If nothing really happened, {how_to_accept(last)}"
+        first_day = min(arrivals.events[-1] + timedelta(days=1), clock["now_at"])
+        closure = f'{{from: "{first_day:%Y-%m-%d}", through: "{clock["now_at"]:%Y-%m-%d}", cause: closure}}'
+        remedy += (
+            f" If nothing really happened, declare landmark_known_gaps: [{closure}], or {how_to_accept(last)}"
+        )
     severity = "error" if stops else "warning"
     yield {
         "kind": "stale_input",

@@ -46,17 +46,22 @@ def shop(tmp_path_factory):
 
 def test_a_stall_is_named_after_it_has_ended_and_habits_are_not(shop):
     ((kind, subject, message),) = shop.query(ALERTS).to_numpy()
-    assert (kind, subject) == ("stalled_feed", "purchase")
-    assert "until 2024-02-19" in message
+    assert (kind, subject) == ("stalled_feed", "purchase, from 2024-02-05")
+    assert "no rows from 2024-02-05 through 2024-02-18" in message
 
 
 def test_when_everything_stops_the_input_is_stale_and_no_feed_is_blamed(shop):
     shop.query(f"update landmark__clock set now_at = '{NOW + 4 * DAY}'")
     outcome = shop.dbt(
-        "run", "--select", "landmark__feed_delays+,+landmark__input_alerts", "landmark__input_changes"
+        "run",
+        "--select",
+        "landmark__due_days",
+        "landmark__missing_days",
+        "landmark__input_changes",
+        "landmark__input_alerts",
     )
     assert outcome.success, outcome.log
-    assert list(shop.query(ALERTS)["subject"]) == ["purchase"]
+    assert list(shop.query(ALERTS)["subject"]) == ["purchase, from 2024-02-05"]
     assert shop.query("select kind, severity from landmark__input_changes").to_numpy().tolist() == [
         ["stale_input", "warning"]
     ]

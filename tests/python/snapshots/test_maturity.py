@@ -1,8 +1,12 @@
 """When labels and usage are known: stated watermarks, inferred ones, and feeds that fall silent."""
 
+import duckdb
 import pandas as pd
 import pytest
 from harness import Warehouse
+
+from landmark.engines.duckdb.warehouse import DuckDBWarehouse
+from landmark.loading.inputs import Inputs
 
 DAY_0 = pd.Timestamp("2024-01-01")
 
@@ -39,6 +43,7 @@ def shop(tmp_path_factory):
     events = [
         *[event(name, "signup", -1) for name in ("early", "quiet", "late")],
         event("early", "cancel", 90),
+        event("early", "stalled", 5),
         event("late", "cancel", 99, 103),
         *flow("view", 0, 154),
         *flow("purchase", 0, 154),
@@ -51,18 +56,49 @@ def shop(tmp_path_factory):
         *flow("vouched", 0, 70),
         *flow("vouched", 84, 154),
         *[row for row in flow("weekdays", 0, 154) if row["event_time"].weekday() < 5],
+        *flow("shut", 0, 70),
+        *flow("shut", 84, 154),
+        *flow("lost", 0, 154),
+        *flow("partly", 0, 70),
+        *flow("partly", 70, 77, arrives=100),
+        *flow("partly", 84, 154),
+        *flow("blip", 0, 40),
+        *flow("blip", 42, 154),
         *[event("slow", "delayed", n, n + 2) for n in range(150)],
     ]
     survival = task("stalled", 7) | {"predict": ["survival"]}
-    feeds = ["purchase", "stalled", "refilled", "vouched", "weekdays", "delayed"]
+    absent = task("stalled", 7) | {"label": {"absent": "stalled", "horizon_days": 7}}
+    lapsed = task("purchase", 7) | {
+        "population": {"has": "signup", "lacks": "stalled", "lacks_within_days": 14}
+    }
+    feeds = [
+        "purchase",
+        "stalled",
+        "refilled",
+        "vouched",
+        "weekdays",
+        "delayed",
+        "shut",
+        "lost",
+        "partly",
+        "blip",
+    ]
     warehouse = Warehouse(
         tmp_path_factory.mktemp("maturity"),
         tasks={feed: task(feed, 7) for feed in feeds}
-        | {"cancel": task("cancel", 30, "day"), "survival": survival},
+        | {"cancel": task("cancel", 30, "day"), "survival": survival}
+        | {"long": task("blip", 63), "absent": absent, "lapsed": lapsed},
+        known_gaps=[
+            {"from": f"{day(112):%F}", "through": f"{day(123):%F}", "cause": "closure"},
+            {"from": f"{day(70):%F}", "through": f"{day(83):%F}", "cause": "closure", "feeds": "shut"},
+            {"from": f"{day(30):%F}", "cause": "loss", "feeds": "lost"},
+        ],
         features={"orders": {"event": "purchase", "agg": "count"}}
+        | {"spend": {"event": "stalled", "agg": "sum", "days": [7], "family": "purchases"}}
+        | {"both": {"event": ["stalled", "view", "purchase"], "agg": "count", "days": [28]}}
         | {
             feed: {"event": feed, "agg": "count", "days": [1, 7, 90], "family": "usage"}
-            for feed in ("stalled", "refilled", "weekdays", "cancel")
+            for feed in ("stalled", "refilled", "weekdays", "cancel", "shut")
         }
         | {"trend": {"event": "stalled", "agg": "count", "days": [7], "family": "trajectory"}},
         default_features=False,
@@ -118,27 +154,60 @@ def test_a_feeds_usual_delay_holds_its_labels_back(shop):
     assert versions(shop, "delayed", "quiet", 7) == [(1, 0, day(14 + 2 + 2))]
 
 
-def test_labels_across_an_outage_stay_null_after_the_feed_resumes(shop):
-    weeks = labels(shop, "stalled").label.loc[:140]
-    assert list(weeks.index[weeks.isna()]) == [70, 77]
+def unknown_weeks(shop, task):
+    weeks = labels(shop, task).label.loc[: 77 if task == "long" else 140]
+    return list(weeks.index[weeks.isna()])
 
 
-def test_survival_is_censored_where_an_outage_begins(shop):
+def test_labels_across_a_gap_stay_null_after_the_feed_resumes(shop):
+    assert unknown_weeks(shop, "stalled") == unknown_weeks(shop, "absent") == [70, 77]
+
+
+def test_two_days_void_a_week_and_not_nine(shop):
+    assert (unknown_weeks(shop, "blip"), unknown_weeks(shop, "long")) == ([35], [])
+
+
+def test_a_declared_closure_has_true_zeros_and_a_declared_loss_has_none(shop):
+    assert (unknown_weeks(shop, "shut"), unknown_weeks(shop, "lost")) == ([], [28])
+    assert set(labels(shop, "cancel").shut_7d.loc[8:]) == {0}
+
+
+def test_a_population_that_a_gap_let_customers_into_has_no_labels(shop):
+    assert unknown_weeks(shop, "lapsed") == [77, 84, 91]
+
+
+def test_survival_is_censored_where_a_gap_begins(shop):
     assert list(labels(shop, "survival").duration[[0, 56]]) == [28, 14]
 
 
-def test_an_outage_ends_when_its_rows_arrive_or_a_watermark_vouches_for_it(shop):
+def test_a_gap_ends_when_its_rows_arrive_or_a_watermark_vouches_for_it(shop):
     assert versions(shop, "refilled", "quiet", 77) == [(1, 0, day(100))]
     assert versions(shop, "vouched", "quiet", 77) == [(1, 0, day(140))]
+    assert [versions(shop, "partly", "quiet", week) for week in (70, 77)] == [[(1, 0, day(100))], []]
 
 
-def test_usage_is_unknown_while_a_steady_feed_was_down_for_most_of_the_window(shop):
+def test_a_zero_is_unknown_once_a_quarter_of_its_window_is_missing(shop):
     quiet = labels(shop, "cancel").loc[7:111]
-    assert list(quiet.index[quiet.stalled_7d.isna()]) == list(range(74, 88))
+    assert list(quiet.index[quiet.stalled_7d.isna()]) == list(range(72, 90))
+    assert quiet.spend_7d.isna().equals(quiet.stalled_7d.isna())
+    assert set(quiet.both_28d) == {0}
     assert set(quiet.stalled_90d.loc[91:]) == {0}
     assert quiet.trend_7d.isna().equals(quiet.stalled_7d.isna())
     # Rows that fill the gap later do not change what was known, and count from when they arrive.
     assert quiet.refilled_7d.isna().equals(quiet.stalled_7d.isna())
+
+
+def test_a_model_gets_an_estimate_from_the_next_longer_window_in_place_of_an_unknown_zero(shop):
+    with duckdb.connect(shop.home / "landmark.duckdb") as database:
+        relations = {
+            "catalog": "from landmark__feature_catalog",
+            "features": "from landmark__features",
+            "episode_features": "from landmark__episode_features",
+        }
+        warehouse = DuckDBWarehouse(database, relations)
+        rows = "select 'none' as task, customer_id, 'none' as episode_id, as_of from {features} where as_of = $as_of"
+        served = warehouse.frame(Inputs(warehouse).select(rows, ["stalled_7d"]), as_of=day(77))
+    assert served.set_index("customer_id").stalled_7d["early"] == pytest.approx(7 / 90)
 
 
 def test_weekends_and_rare_events_leave_usage_at_zero(shop):
@@ -146,15 +215,17 @@ def test_weekends_and_rare_events_leave_usage_at_zero(shop):
     assert set(labels(shop, "cancel").cancel_7d.loc[97:]) == {0}
 
 
-def test_a_closed_shop_and_its_weekends_are_no_outage(shop):
+def test_a_declared_closure_of_all_feeds_and_weekends_are_no_gap(shop):
     assert labels(shop, "purchase").label.loc[:140].notna().all()
     assert labels(shop, "weekdays").label.loc[:140].notna().all()
 
 
-def test_a_watermark_that_is_no_longer_stated_raises_an_alert(shop):
-    assert shop.dbt(
-        "run", "--select", "landmark__feed_delays+,+landmark__input_alerts", "landmark__quiet_feeds"
-    ).success
-    assert list(shop.query("from landmark__input_alerts where kind = 'stale_watermark'").subject) == [
-        "vouched"
+def test_open_gaps_and_a_watermark_that_is_no_longer_stated_raise_alerts(shop):
+    models = ["feed_delays", "feed_volumes", "input_counts", "input_changes", "input_alerts"]
+    assert shop.dbt("run", "--select", *(f"landmark__{name}" for name in models)).success
+    assert sorted(shop.query("select kind || ' ' || subject as alert from landmark__input_alerts").alert) == [
+        "stale_watermark vouched",
+        "stalled_feed blip, from 2024-02-10",
+        "stalled_feed partly, from 2024-03-18",
+        "stalled_feed stalled, from 2024-03-11",
     ]

@@ -1,0 +1,92 @@
+-- Without available_at, only the builds can tell when a row came: each one counts the rows of every week.
+with build as (
+    select
+        build.dataset,
+        build.run_started_at,
+        clock.now_at
+    from {{ ref('landmark__build') }} as build
+    cross join {{ ref('landmark__clock') }} as clock
+),
+
+earlier_runs as (
+    select
+        runs.run_id,
+        runs.now_at,
+        row_number() over (order by runs.run_started_at desc) as runs_back
+    from {{ landmark.state('runs') }} as runs
+    inner join build on runs.dataset = build.dataset and runs.now_at <= build.now_at and runs.run_started_at < build.run_started_at
+),
+
+logged as (
+    select
+        earlier_runs.runs_back,
+        earlier_runs.now_at,
+        input_log.row_type,
+        input_log.week_at,
+        input_log.row_count
+    from {{ landmark.state('input_log') }} as input_log
+    inner join earlier_runs on input_log.run_id = earlier_runs.run_id
+    where input_log.input = 'events'
+
+    union all
+
+    select
+        0 as runs_back,
+        build.now_at,
+        counts.row_type,
+        counts.week_at,
+        counts.row_count
+    from {{ ref('landmark__input_counts') }} as counts
+    cross join build
+    where counts.input = 'events'
+),
+
+weeks as (
+    select
+        row_type as feed,
+        runs_back,
+        now_at,
+        week_at,
+        sum(row_count) as row_count
+    from logged
+    where
+        row_type in (select task_feeds.feed from {{ ref('landmark__task_feeds') }} as task_feeds)
+        and row_type in (
+            select profile.row_type from {{ ref('landmark__input_profile') }} as profile
+            where profile.input = 'events' and profile.assumed_count > 0
+        )
+    group by row_type, runs_back, now_at, week_at
+),
+
+extents as (
+    select
+        feed,
+        runs_back,
+        now_at,
+        min(week_at) as first_week_at,
+        max(week_at) as last_week_at
+    from weeks
+    group by feed, runs_back, now_at
+)
+
+-- Rows are late if the build before had read rows of a later week.
+select
+    weeks.feed,
+    weeks.week_at,
+    weeks.now_at as seen_at,
+    extents.now_at as unseen_at,
+    weeks.runs_back = 0 as is_new,
+    cast(weeks.row_count - coalesce(earlier.row_count, 0) as bigint) as late_count,
+    cast(weeks.row_count as bigint) as row_count,
+    cast(ceil(round(24 * ({{ landmark.days_between('weeks.week_at', 'weeks.now_at') }} - 7), 6)) as bigint) as late_hours,
+    -- A straggler, a refilled gap and a repair of old history say nothing of how long to wait.
+    weeks.row_count - coalesce(earlier.row_count, 0) between 0.01 * weeks.row_count and 0.5 * weeks.row_count
+    and {{ landmark.days_between('weeks.week_at', 'weeks.now_at') }} <= 7 + 35 as is_habit
+from weeks
+inner join extents on weeks.feed = extents.feed and weeks.runs_back + 1 = extents.runs_back
+left join weeks as earlier
+    on weeks.feed = earlier.feed and weeks.runs_back + 1 = earlier.runs_back and weeks.week_at = earlier.week_at
+where
+    weeks.week_at >= extents.first_week_at
+    and weeks.week_at < extents.last_week_at
+    and weeks.row_count > coalesce(earlier.row_count, 0)

@@ -1,0 +1,45 @@
+"""Runs the SQL that finds gaps in feeds on typed rows, where no model has been built."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+import pyarrow as pa
+
+from landmark.engines.warehouse import TIME, Warehouse
+from landmark.plan.gaps import gap_plan
+from landmark.plan.settings import Settings
+
+_ARRIVALS = """
+    select event_type as feed, false as is_episode, coalesce(customer_id, visitor_id) as customer_id, event_time, available_at
+    from {events} as events
+    where exclusion_reason is null
+        and available_at <= (select now_at from {gap_clock} as clock)
+        and cast(event_time as date) in (select event_day from {profile} as profile where input = 'events' and reason is null)
+"""
+_STATED = """
+    select * from {watermarks} as stated
+    where exclusion_reason is null and recorded_at <= (select now_at from {gap_clock} as clock)
+"""
+
+
+def describe_gaps(
+    warehouse: Warehouse, macro: Callable[..., str], settings: Settings, now: datetime
+) -> list[str]:
+    """A warning for each undeclared gap in the events, with the line of YAML that settles it.
+
+    The warehouse has the typed `events` and `watermarks` and their `profile`. `macro` renders one of Landmark's.
+    """
+    plan = gap_plan(settings.known_gaps, settings.roles)
+    warehouse.define_rows("gap_clock", pa.table({"now_at": pa.array([now], TIME)}))
+    clock, arrivals, stated = (
+        f"(select * from ({warehouse.expand(sql)}) as found)"
+        for sql in ("select * from {gap_clock}", _ARRIVALS, _STATED)
+    )
+    hours = warehouse.keep("arrival_hours", macro("arrival_hours", arrivals=arrivals))
+    due = warehouse.keep("due_days", macro("due_days", arrival_hours=hours, clock=clock, plan=plan))
+    missing = warehouse.keep(
+        "missing_days", macro("missing_days", due_days=due, arrival_hours=hours, watermarks=stated, plan=plan)
+    )
+    warehouse.keep("open_gaps", macro("open_gaps", missing_days=missing, due_days=due))
+    gaps = warehouse.rows("select * from {open_gaps} as gaps where not is_declared order by first_day, feed")
+    return [f"{gap['message']} {gap['remedy']}" for gap in gaps]
