@@ -10,7 +10,7 @@ from landmark.plan.gaps import gap_plan
 from landmark.plan.settings import Settings
 
 _ARRIVALS = """
-    select event_type as feed, false as is_episode, coalesce(customer_id, visitor_id) as customer_id, event_time, available_at
+    select event_type as feed, false as is_episode, {who} as customer_id, event_time, available_at
     from {events} as events
     where exclusion_reason is null
         and available_at <= (select now_at from {gap_clock} as clock)
@@ -31,9 +31,13 @@ def describe_gaps(
     """
     plan = gap_plan(settings.known_gaps, settings.roles)
     warehouse.define_rows("gap_clock", pa.table({"now_at": pa.array([now], TIME)}))
+    has_visitors = "visitor_id" in warehouse.arrow("select * from {events} as events limit 0").column_names
+    events = _ARRIVALS.replace(
+        "{who}", "coalesce(customer_id, visitor_id)" if has_visitors else "customer_id"
+    )
     clock, arrivals, stated = (
         f"(select * from ({warehouse.expand(sql)}) as found)"
-        for sql in ("select * from {gap_clock}", _ARRIVALS, _STATED)
+        for sql in ("select * from {gap_clock}", events, _STATED)
     )
     hours = warehouse.keep("arrival_hours", macro("arrival_hours", arrivals=arrivals))
     due = warehouse.keep("due_days", macro("due_days", arrival_hours=hours, clock=clock, plan=plan))

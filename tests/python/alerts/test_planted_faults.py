@@ -163,6 +163,7 @@ def test_each_fault_raises_its_own_alert(faulty):
         "scores_miss_outcomes buy",
         "served_features_differ buy",
         "stalled_feed search",
+        "stalled_feed view",
         "unseen_category country",
         "volume_change purchase",
         "volume_change view",

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from harness import Warehouse
+from harness import Warehouse, host_project
 
 from landmark.errors import Refusal
 from landmark.plan.settings import Settings
@@ -190,6 +190,39 @@ def test_labels_and_features_of_a_past_build_are_the_history_of_a_later_one(tmp_
         ):
             ours, theirs = (each.query(f"{sql} order by all", now) for each in (nightly, later))
             pd.testing.assert_frame_equal(ours, theirs)
+
+
+# The file, the right SQL and the wrong SQL.
+HINDSIGHT = {
+    "counts rows that came after they were due": (
+        "macros/feeds/due_days.sql",
+        "explained.due_us >= arrivals.arrived_us",
+        "true",
+    ),
+    "closes a gap before it was filled": (
+        "macros/feeds/missing_days.sql",
+        "latecomers.arrived_by as changed_at",
+        "gap_days.due_at as changed_at",
+    ),
+    "forgets a gap that has closed since": (
+        "models/features/landmark__unknown_windows.sql",
+        "missing_days.closed_at > snapshot_days.day_at",
+        "year(missing_days.closed_at) = 9000",
+    ),
+}
+
+
+@pytest.mark.nights
+@pytest.mark.parametrize("fault", HINDSIGHT)
+def test_time_travel_fails_if_the_rule_has_hindsight(tmp_path, fault):
+    name, right, wrong = HINDSIGHT[fault]
+    path = host_project(tmp_path / "project") / "dbt_packages/landmark" / name
+    assert right in path.read_text()
+    path.write_text(path.read_text().replace(right, wrong))
+    events = feed("purchase", 37, ("2024-01-29", "2024-02-08"), start=pd.Timestamp("2023-11-06"))
+    faulty = shop(tmp_path / "home", events, project=tmp_path / "project", audit_cutoffs=1, audit_customers=5)
+    failed = faulty.build("landmark__time_travel").query("from landmark__time_travel where not is_passed")
+    assert failed.detail.str.contains("landmark__features differs in orders_").any()
 
 
 @pytest.mark.nights
