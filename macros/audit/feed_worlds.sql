@@ -19,7 +19,8 @@
 
     {# ... a flood of late rows fills every gap, and then all feeds stop. #}
     {% set arrival_hours %}
-        select feed, event_day, watch_no, arrived_by, visit_count from {{ ref('landmark__arrival_hours') }} where arrived_by <= {{ at }}
+        select feed, event_day, watch_no, arrived_by, visit_count
+        from {{ ref('landmark__arrival_hours') }} where arrived_by <= {{ at }}
         {%- if is_altered %}
         union all
         select feed, {{ landmark.day_start('day_no') }}, 0, {{ landmark.next_hour(just_after) }}, 1000000000

@@ -150,12 +150,13 @@ gap_days as (
     where short_days.cause is null
 ),
 
+-- To be filled, a part is owed half of what it lacks; a single day, which varies more, a third.
 owed as (
     select
         feed,
         part_no,
         due_at as changed_at,
-        cast((usual_count - visit_count) / 2 as decimal(18, 5)) as visit_count
+        cast((usual_count - visit_count) / case when part_no = day_no then 3 else 2 end as decimal(18, 5)) as visit_count
     from gap_days
 
     union all
@@ -175,7 +176,7 @@ fills as (
     qualify sum(visit_count) over (partition by feed, part_no order by changed_at) <= 0
 ),
 
--- A day is no longer missing once half of what its part lacked has come, ...
+-- A day is no longer missing once its part is filled, ...
 closings as (
     select
         gap_days.feed,

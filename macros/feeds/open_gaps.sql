@@ -40,7 +40,8 @@ select
     ) as message,
     concat(
         'Load the missing rows. If nothing happened then, declare landmark_known_gaps: [{from: "', gaps.first_day,
-        '", through: "', gaps.last_day, '", feeds: ["', replace(replace(gaps.feed, chr(92), repeat(chr(92), 2)), '"', chr(92) || '"'),
+        '", through: "', gaps.last_day, '", feeds: ["',
+        replace(replace(gaps.feed, chr(92), repeat(chr(92), 2)), '"', chr(92) || '"'),
         '"], cause: closure}]. If they are gone for good, write cause: loss. Leave out feeds to mean all.'
     ) as remedy
 from gaps

@@ -20,6 +20,10 @@ blind_feeds as (
     )
 ),
 
+newest as (
+    select max(arrived_by) as arrived_by from {{ ref('landmark__arrival_hours') }}
+),
+
 gaps as (
     select
         open_gaps.*,
@@ -31,7 +35,7 @@ gaps as (
         newest.arrived_by > open_gaps.known_from as is_outlived
     from open_gaps
     cross join {{ ref('landmark__clock') }} as clock
-    cross join (select max(arrived_by) as arrived_by from {{ ref('landmark__arrival_hours') }}) as newest
+    cross join newest
 ),
 
 -- A vital feed that has all but stopped while rows still come would spoil the scores. If nothing comes, the input is
@@ -40,7 +44,8 @@ stalled_feeds as (
     select
         'stalled_feed' as kind,
         case
-            when is_vital and is_blinding and is_ongoing and is_outlived and delivered_share < 0.2 and not is_declared then 'error'
+            when is_vital and is_blinding and is_ongoing and is_outlived and delivered_share < 0.2 and not is_declared
+                then 'error'
             else 'warning'
         end as severity,
         concat(feed, ', from ', first_day) as subject,

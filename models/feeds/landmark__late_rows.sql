@@ -14,7 +14,8 @@ earlier_runs as (
         runs.now_at,
         row_number() over (order by runs.run_started_at desc) as runs_back
     from {{ landmark.state('runs') }} as runs
-    inner join build on runs.dataset = build.dataset and runs.now_at <= build.now_at and runs.run_started_at < build.run_started_at
+    inner join build
+        on runs.dataset = build.dataset and runs.now_at <= build.now_at and runs.run_started_at < build.run_started_at
 ),
 
 logged as (
