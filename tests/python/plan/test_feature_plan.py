@@ -113,9 +113,9 @@ def test_min_and_max_read_the_stream_of_a_sum():
 
 def test_only_windows_of_usage_are_telemetry():
     assert plan(["purchase"])["telemetry"] == []
-    windows = {row["feature"]: row["window_days"] for row in plan()["outage_windows"]}
-    assert (windows["activity_sessions_1d"], windows["activity_count_28d"]) == (7, 28)
-    assert not {"view_recency", "purchase_orders_7d"} & windows.keys()
+    telemetry = {feature["name"] for feature in plan()["telemetry"]}
+    assert {"activity_sessions_1d", "activity_count_28d"} <= telemetry
+    assert not {"view_recency", "purchase_orders_7d"} & telemetry
 
 
 def test_lines_and_episodes_have_features_only_for_a_task_about_them():
