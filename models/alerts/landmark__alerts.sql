@@ -94,7 +94,7 @@ found as (
     union all
     select
         kind,
-        'warning' as severity,
+        severity,
         null as task,
         subject,
         message,

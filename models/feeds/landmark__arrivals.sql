@@ -4,6 +4,7 @@
 select
     event_type as feed,
     false as is_episode,
+    customer_id,
     event_time,
     available_at
 from {{ ref('landmark__events') }}
@@ -14,6 +15,7 @@ union all
 select
     episode_type as feed,
     true as is_episode,
+    customer_id,
     least(started_at, available_at) as event_time,
     available_at
 from {{ ref('landmark__input_episodes') }}
@@ -23,7 +25,11 @@ union all
 select
     episode_type as feed,
     true as is_episode,
-    least(ended_at, end_available_at) as event_time,
-    end_available_at as available_at
-from {{ ref('landmark__input_episodes') }}
-where ended_at is not null
+    customer_id,
+    ended_at as event_time,
+    greatest(known_from, ended_at) as available_at
+from {{ ref('landmark__ends') }}
+where
+    ended_at < known_until
+    and ended_at <= (select clock.now_at from {{ ref('landmark__clock') }} as clock)
+qualify row_number() over (partition by customer_id, episode_id, started_at order by known_from) = 1

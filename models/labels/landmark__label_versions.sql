@@ -31,7 +31,8 @@ outcomes as (
         outcomes.known_until as counts_until
     from {{ ref('landmark__outcomes') }} as outcomes
     inner join {{ ref('landmark__label_windows') }} as windows on outcomes.task = windows.task and outcomes.as_of = windows.as_of
-    where outcomes.outcome_at < windows.label_end and outcomes.known_until > windows.matured_at
+    -- A gap counts no event. It ends a survival time, but the label's window alone says whether it matters to the label.
+    where outcomes.event_count > 0 and outcomes.outcome_at < windows.label_end and outcomes.known_until > windows.matured_at
 ),
 
 moments as (

@@ -32,7 +32,8 @@ def events():
 
 def link(warehouse, *visitors):
     warehouse.write(
-        "identities", {"visitor_id": [*visitors, OLD_ACCOUNT], "customer_id": GONE, "linked_at": pd.Timestamp(monday(19))}
+        "identities",
+        {"visitor_id": [*visitors, OLD_ACCOUNT], "customer_id": GONE, "linked_at": pd.Timestamp(monday(19))},
     )
 
 
