@@ -32,3 +32,8 @@ models:
       - {name: is_passed, data_type: boolean, description: Its verdict.}
       - {name: is_fatal, data_type: boolean, description: Whether a failure stops the build.}
       - {name: detail, data_type: string, description: "The evidence, or what failed and where."}
+
+  - name: landmark__hindsight
+    description: >
+      The fields and attributes that this build's search caught knowing the future, once for each task that uses
+      them. landmark__left_out_inputs has the verdicts in force.

@@ -8,7 +8,7 @@ with guards as (
         {'check_name': 'keys', 'promise': 'Every key is unique and complete.'},
         {'check_name': 'availability', 'promise': 'No feature used a row that arrived after as_of.'},
         {'check_name': 'maturity', 'promise': 'Every label waited for its watermark.'},
-        {'check_name': 'outcome_signs', 'promise': 'No row or field is a cancellation.'},
+        {'check_name': 'outcome_signs', 'promise': 'No row is a cancellation.'},
     ]) }}
 ),
 

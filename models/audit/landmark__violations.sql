@@ -1,9 +1,6 @@
 {% set key = ['task', 'customer_id', 'episode_id', 'as_of'] %}
 {% set tasks = landmark.plan().tasks %}
 {% set returns = tasks | selectattr('label.match', 'eq', 'line') | list %}
-{% set trusted = tasks | map(attribute='trusted_inputs') | sum(start=[]) %}
-{% set fields = landmark.feature_plan().episode_features
-    | selectattr('column', 'defined') | rejectattr('name', 'in', trusted) | list %}
 
 with bad_keys as (
     {%- for name, columns in [
@@ -88,45 +85,7 @@ outcome_signs as (
         and (lines.task is null or task_feeds.feed is not null or lines.quantity < 0 or lines.value < 0)
 ),
 
--- Each field splits its episodes twice: by its value, and by whether it has one.
-field_groups as (
-    {%- for field in fields or [{'name': '', 'column': 'episode_type'}] %}
-    {%- for grouping in [adapter.quote(field.column), adapter.quote(field.column) ~ ' is null'] %}
-    select
-        episode_type,
-        {{ landmark.literal(field.name) }} as field,
-        {{ loop.index }} as split_no,
-        count(ended_at) as ended_count,
-        count(*) - count(ended_at) as open_count
-    from {{ ref('landmark__input_episodes') }}
-    group by episode_type, {{ grouping }}
-    {{ 'union all' if not loop.last }}
-    {%- endfor %}
-    {{ 'union all' if not loop.last }}
-    {%- endfor %}
-),
-
--- A field that was known at the start cannot sort ended episodes from open ones almost without error.
-telling_fields as (
-    select
-        'outcome_signs' as check_name,
-        cast(null as string) as task,
-        cast(null as string) as customer_id,
-        cast(null as timestamp) as as_of,
-        'the field ' || field || ' tells whether a ' || episode_type || ' has ended, so it was not known at the start. '
-        || 'List the others under `fields` in landmark_episodes' as problem
-    from field_groups
-    where episode_type in (select tasks.episode_type from {{ ref('landmark__tasks') }} as tasks)
-    group by episode_type, field, split_no
-    having
-        count(*) <= 12
-        and least(sum(ended_count), sum(open_count)) >= 20
-        and sum(least(ended_count, open_count)) <= 0.1 * least(sum(ended_count), sum(open_count))
-),
-
 violations as (
-    select * from telling_fields
-    union all
     select * from bad_keys
     union all
     select * from unavailable_features

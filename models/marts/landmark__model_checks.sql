@@ -24,3 +24,15 @@ select
 from entries as findings
 inner join newest_models on findings.model_id = newest_models.model_id
 where findings.part = 'findings'
+
+union all
+
+-- No model can do without an attribute that chooses its rows.
+select
+    task,
+    null as model_id,
+    'suspicious_input' as check_name,
+    false as is_passed,
+    message as detail
+from {{ ref('landmark__left_out_inputs') }}
+where selects_rows

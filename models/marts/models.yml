@@ -6,7 +6,7 @@ models:
       contract: {enforced: true}
     columns:
       - &task {name: task, data_type: string, description: The task's name.}
-      - {name: status, data_type: string, description: "serving, needs_data, quarantined (its newest model failed the audit) or blocked (a fatal check failed)."}
+      - {name: status, data_type: string, description: "serving, needs_data, quarantined (its newest model failed the audit) or blocked (a fatal check failed, or its population rests on hindsight)."}
       - {name: message, data_type: string, description: What happened and what to do.}
       - {name: model_id, data_type: string, description: "The model that serves; NULL if none does."}
       - {name: is_retrained, data_type: boolean, description: Whether this build trained a model for the task.}
@@ -49,6 +49,16 @@ models:
       - {name: check_name, data_type: string, description: "suspicious_input, temporal_split, mature_labels or untouched_test."}
       - {name: is_passed, data_type: boolean, description: Whether the check passed.}
       - {name: detail, data_type: string, description: What was found.}
+
+  - name: landmark__left_out_inputs
+    description: The inputs that were caught knowing the future. No model that reads one serves the task.
+    config: *public
+    columns:
+      - *task
+      - {name: feature, data_type: string, description: "The input, as landmark__feature_catalog names it, or an attribute."}
+      - {name: selects_rows, data_type: boolean, description: "Whether the task's population names it, so that nobody is scored."}
+      - {name: message, data_type: string, description: The evidence when it was caught.}
+      - {name: remedy, data_type: string, description: "The YAML that removes it, or vouches for it."}
 
   - name: landmark__metrics
     description: Validation and test figures of each task's serving model and its baselines.

@@ -12,6 +12,7 @@ def model(dbt, session):
         build=dbt.ref("landmark__build"),
         this_run=dbt.ref("landmark__this_run"),
         checks=dbt.ref("landmark__checks"),
+        hindsight=dbt.ref("landmark__hindsight"),
         input_changes=dbt.ref("landmark__input_changes"),
         tasks=dbt.ref("landmark__tasks"),
         spine=dbt.ref("landmark__spine"),

@@ -1,7 +1,7 @@
 """Trains one task: choose on validation, judge once on the test period, refit on all that has matured."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from landmark.learning import audit, evaluation
 from landmark.learning.candidates import Choices, refit
 from landmark.learning.data import KEY, History, TaskData
 from landmark.learning.evaluation import Row, Trial
+from landmark.learning.giveaways import find_giveaways
 from landmark.learning.heads import choose_heads, head_sample
 from landmark.learning.metrics import Resampler
 from landmark.learning.model import Model
@@ -29,18 +30,34 @@ Heads = dict[str, dict[str, Scorer]]
 
 @dataclass(frozen=True)
 class Training:
-    """`status` is 'trained', or 'needs_data' with no model. `tables` has one table for each of `SCHEMAS`."""
+    """`status` is 'trained', or 'needs_data' with no model. `tables` has one table for each of `SCHEMAS`.
+
+    `giveaways` are the inputs that it did without, each with the evidence that it gives the outcome away.
+    """
 
     status: str
     message: str
     tables: dict[str, pa.Table]
     model: Model | None = None
     procedure: Procedure | None = None
+    giveaways: dict[str, str] = field(default_factory=dict)
 
 
 def train(data: TaskData, studies: Iterable[str] = ()) -> Training:
     """`studies` names any of `STUDIES`."""
     history = History(data)
+    giveaways = find_giveaways(history)
+    if giveaways.caught:
+        history = History(without_inputs(data, giveaways.caught))
+    return replace(_train(history, studies, giveaways.note), giveaways=giveaways.caught)
+
+
+def without_inputs(data: TaskData, names: Iterable[str]) -> TaskData:
+    """Only the catalog's columns reach a model, so these can reach none."""
+    return replace(data, catalog=data.catalog[~data.catalog["feature"].isin(list(names))])
+
+
+def _train(history: History, studies: Iterable[str], note_on_inputs: str) -> Training:
     try:
         procedure = Procedure.decide(history, history.now)
     except NeedsDataError as shortfall:
@@ -90,7 +107,7 @@ def train(data: TaskData, studies: Iterable[str] = ()) -> Training:
         for entry in procedure.catalog.to_dict("records")
         if entry["feature"] in model.reference["inputs"]
     ]
-    tables["splits"], tables["findings"] = _audit(procedure, test_rows, everything)
+    tables["splits"], tables["findings"] = _audit(procedure, test_rows, everything, note_on_inputs)
     tables["studies"] = [row for study in studies for row in STUDIES[study](procedure)]
     return Training("trained", verdict(procedure, estimates, head_choices), _tables(tables), model, procedure)
 
@@ -141,7 +158,9 @@ def _head_metrics(history: History, test: Trial, heads: Heads, choices: dict[str
         yield from evaluation.metric_rows("test", estimates, choices[head].served)
 
 
-def _audit(procedure: Procedure, test: pd.DataFrame, everything: pd.DataFrame) -> tuple[list[Row], list[Row]]:
+def _audit(
+    procedure: Procedure, test: pd.DataFrame, everything: pd.DataFrame, note_on_inputs: str
+) -> tuple[list[Row], list[Row]]:
     """The blocks that were used, and the findings on them."""
     history, split = procedure.history, procedure.split
     blocks = [
@@ -156,7 +175,7 @@ def _audit(procedure: Procedure, test: pd.DataFrame, everything: pd.DataFrame) -
         audit.Use("service", everything, history.now, everything.iloc[:0]),
     ]
     findings = [
-        audit.check_inputs(history, procedure.catalog, everything),
+        audit.Finding("suspicious_input", True, note_on_inputs),
         audit.check_split(uses),
         audit.check_maturity(history, uses),
     ]
@@ -169,7 +188,7 @@ def _tables(tables: dict[str, list[Row] | pd.DataFrame]) -> dict[str, pa.Table]:
         name: pd.DataFrame(tables.get(name, []), columns=schema.names) for name, schema in SCHEMAS.items()
     }
     return {
-        name: pa.table([_column(frames[name][field.name], field.type) for field in schema], schema=schema)
+        name: pa.table([_column(frames[name][each.name], each.type) for each in schema], schema=schema)
         for name, schema in SCHEMAS.items()
     }
 

@@ -5,18 +5,20 @@ from typing import Any
 from landmark.plan.tasks import Task
 from landmark.plan.versions import definition_version
 from landmark.registry.entries import Registry
+from landmark.registry.left_out import LeftOut
 from landmark.registry.record import Record
 
 
 class Champions:
     """A task's champion is the model that serves it. `signatures` describe this build's inputs."""
 
-    def __init__(self, registry: Registry, signatures: dict[str, Any]) -> None:
+    def __init__(self, registry: Registry, signatures: dict[str, Any], left_out: LeftOut) -> None:
+        self._left_out = left_out
         self._registry = registry
         self._signatures = signatures
 
     def of(self, task: Task) -> Record | None:
-        """The serving model, unless it was trained for other labels or on inputs that are gone."""
+        """The serving model, unless it was trained for other labels or on inputs that are gone or left out."""
         return next((record for record in self._fitting(task) if record.status == "serving"), None)
 
     def pinnable(self, task: Task) -> dict[str, Record]:
@@ -29,9 +31,10 @@ class Champions:
         self._registry.change(record, "serving", reason)
 
     def _fitting(self, task: Task) -> list[Record]:
-        version = definition_version(task)
+        version, left_out = definition_version(task), self._left_out.of(task.name)
+        usable = {name: each for name, each in self._signatures.items() if name not in left_out}
         return [
             record
             for record in self._registry.of_task(task.name)
-            if record.definition_version == version and record.can_read(self._signatures)
+            if record.definition_version == version and record.can_read(usable)
         ]

@@ -1,8 +1,8 @@
 """The model registry: one append-only table, so that a build's models and decisions are stored together.
 
 Each row is one `part`: a `model`, a `change` of its status, an `attempt` (a training that ended in that
-model), a `study_run`, or a row of one of the learning library's result tables. A build's rows share an
-`entry_no`. Its `task_status` rows are not stored.
+model), a `study_run`, a verdict on an input (`left_out`), or a row of one of the learning library's result
+tables. A build's rows share an `entry_no`. Its `task_status` rows are not stored.
 """
 
 from datetime import datetime
@@ -27,25 +27,25 @@ class Registry:
         self._entry_no = warehouse.value("select coalesce(max(entry_no), 0) + 1 from {registry}")
 
         columns = ", ".join(name for name in Record.__annotations__ if not hasattr(Record, name))
-        self.models = {row["model_id"]: Record(**row) for row in self._stored("model", columns)}
-        for change in self._stored("change", "model_id, status, message"):
+        self.models = {row["model_id"]: Record(**row) for row in self.stored("model", columns)}
+        for change in self.stored("change", "model_id, status, message"):
             record = self.models[change["model_id"]]
             record.status, record.status_reason = change["status"], change["message"]
-        for finding in self._stored("findings", "model_id, check_name, is_passed"):
+        for finding in self.stored("findings", "model_id, check_name, is_passed"):
             if not finding["is_passed"] and finding["check_name"] != "untouched_test":
                 self.models[finding["model_id"]].failed_own_check = True
         self.newest = {
-            row["task"]: self.models[row["model_id"]] for row in self._stored("attempt", "task, model_id")
+            row["task"]: self.models[row["model_id"]] for row in self.stored("attempt", "task, model_id")
         }
         self.studied = {
-            (row["model_id"], row["study"]) for row in self._stored("study_run", "model_id, study")
+            (row["model_id"], row["study"]) for row in self.stored("study_run", "model_id, study")
         }
 
     def of_task(self, task: str) -> list[Record]:
         return [record for record in self.models.copy().values() if record.task == task]
 
     def model_json(self, record: Record) -> str:
-        (row,) = self._stored("model", "model_json", record.model_id)
+        (row,) = self.stored("model", "model_json", record.model_id)
         return row["model_json"]
 
     def add(self, part: str, task: str, model_id: str | None, rows: pa.Table | list[dict[str, Any]]) -> None:
@@ -78,7 +78,8 @@ class Registry:
     def added(self) -> pa.Table:
         return pa.concat_tables([SCHEMA.empty_table(), *self._added])
 
-    def _stored(self, part: str, columns: str, model_id: str | None = None) -> list[dict[str, Any]]:
+    def stored(self, part: str, columns: str, model_id: str | None = None) -> list[dict[str, Any]]:
+        """The rows of earlier builds, oldest first."""
         return self._warehouse.rows(
             f"""
             select {columns}

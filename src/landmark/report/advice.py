@@ -39,6 +39,12 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
         )
     if task.status == "quarantined":
         return Advice("care", "The newest model failed its audit, so an older one made these scores.")
+    if any(alert["kind"] == "hindsight" and _may_affect(alert, task) for alert in alerts):
+        return Advice(
+            "care",
+            "An input knows the future, and these scores were made without it. "
+            "Check the other columns of its table, since a weaker leak can go unseen.",
+        )
     if skill is None:
         return Advice("care", "The test period has no outcomes yet, so nothing vouches for these scores.")
     if count := sum(_may_affect(alert, task) for alert in alerts):

@@ -21,4 +21,4 @@ def reason_to_train(job: Job, newest: Record | None, is_served: bool, settings: 
         # A check of the model itself fails again until its inputs change, so that retry can wait.
         can_wait = is_served and newest.failed_own_check
         return None if job.failures or can_wait else "its last model was quarantined"
-    return None if is_served else "no stored model can read its inputs"
+    return None if is_served else "no stored model fits the inputs that it may use"

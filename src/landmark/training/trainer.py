@@ -10,10 +10,12 @@ from landmark.loading.inputs import Inputs
 from landmark.plan.tasks import Task
 from landmark.registry.champions import Champions
 from landmark.registry.entries import Registry
+from landmark.registry.left_out import SELECTS_ROWS, LeftOut
 from landmark.registry.record import Record
 from landmark.training.job import Job
 from landmark.training.judging import failures_of, judge
 from landmark.training.schedule import reason_to_train
+from landmark.training.screening import Screening
 from landmark.training.storing import ModelStore
 
 if TYPE_CHECKING:
@@ -32,15 +34,24 @@ class Trainer:
         self.inputs = Inputs(warehouse)
         self.max_rows = int(self.settings.max_training_rows / max(len(self.inputs.catalog) / _WIDE, 1))
         self.registry = Registry(warehouse, now)
-        self.champions = Champions(self.registry, self.inputs.signatures)
+        self.left_out = LeftOut(self.registry)
+        self.screening = Screening(warehouse, self.inputs, self.left_out)
+        self.champions = Champions(self.registry, self.inputs.signatures, self.left_out)
         self.store = ModelStore(warehouse, self.registry, self.inputs, self.settings)
 
     def settle(self, job: Job) -> None:
         task = job.task
-        if task.name in self.settings.pin:
+        self.screening.open(job, task.name in self.settings.pin, self.settings.retrain)
+        if unfit := [each for each in self.left_out.of(task.name).values() if each.status == SELECTS_ROWS]:
+            self.report(task, "blocked", " ".join(f"{each.message} {each.detail}" for each in unfit))
+        elif task.name in self.settings.pin:
             self._pin(task, self.settings.pin[task.name])
-            return
+        else:
+            self._serve(job)
+        self.left_out.store(task.name)
 
+    def _serve(self, job: Job) -> None:
+        task = job.task
         newest = self.registry.newest.get(task.name)
         champion = self.champions.of(task)
         reason = reason_to_train(job, newest, champion is not None, self.settings)
@@ -48,6 +59,8 @@ class Trainer:
             progress(f"{task.name}: training, because {reason}.")
             sample = self._sample(task)
             trained = self._train(sample, self.settings.studies)
+            self.screening.add_giveaways(job, trained.giveaways)
+            champion = self.champions.of(task)
             if trained.model is None:
                 still = f" {champion.model_id} keeps serving." if champion else ""
                 self.report(task, "serving" if champion else "needs_data", trained.message + still, champion)
@@ -72,6 +85,10 @@ class Trainer:
     def report(
         self, task: Task, status: str, message: str, serving: Record | None = None, is_retrained: bool = False
     ) -> None:
+        if status != "blocked" and (names := self.left_out.of(task.name)):
+            message += (
+                f" Left out for knowing the future: {', '.join(names)}; landmark__left_out_inputs says why."
+            )
         row = {"status": status, "message": message, "is_retrained": is_retrained}
         self.registry.add("task_status", task.name, serving.model_id if serving else None, [row])
 
@@ -99,9 +116,9 @@ class Trainer:
 
     def _train(self, sample: "Sample", studies: Sequence[str]) -> "Training":
         # XGBoost and scikit-learn take seconds to import, and most builds train nothing.
-        from landmark.learning.training import train
+        from landmark.learning.training import train, without_inputs
 
-        return train(sample.data, studies)
+        return train(without_inputs(sample.data, self.left_out.of(sample.data.task.name)), studies)
 
     def _study(self, task: Task, champion: Record) -> None:
         """Run the studies that were asked for since the serving model was trained."""

@@ -138,17 +138,7 @@ def test_faults_in_the_engine_fail_their_tests_before_anything_is_trained(tmp_pa
         "population": {"event": ["purchase", "return"]},
         "label": {"event": "return", "horizon_days": 7},
     }
-    churn = {"population": {"episode": "plan"}, "label": {"episode_ends": True, "horizon_days": 7}}
-    warehouse = shop(tmp_path, {}, tasks=TASKS | {"returns": returns, "churn": churn})
-    plan = {"episode_id": "1", "episode_type": "plan", "started_at": pd.Timestamp("2024-01-01")}
-    ends = [(None, "active"), (pd.Timestamp("2024-03-01"), "cancelled")] * 25
-    warehouse.write(
-        "episodes",
-        [
-            plan | {"customer_id": n, "ended_at": end, "status": status}
-            for n, (end, status) in enumerate(ends)
-        ],
-    )
+    warehouse = shop(tmp_path, {}, tasks=TASKS | {"returns": returns})
     for file, right, wrong in [
         (
             "macros/features/ledger.sql",
@@ -176,11 +166,6 @@ def test_faults_in_the_engine_fail_their_tests_before_anything_is_trained(tmp_pa
         "landmark__rows_carry_no_outcome",
         "landmark__features_survive_time_travel",
     }, outcome.log
-    assert (
-        warehouse.query("from landmark__violations")
-        .problem.str.contains("field status tells whether a plan")
-        .any()
-    )
     assert outcome.statuses["landmark__scores"] == "skipped"
     assert warehouse.query("from landmark__models").empty
     assert not (warehouse.home / "exports/landmark__scores.parquet").exists()

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from learning.simulated import CATALOG, redeclared, task, with_input
 
-from landmark.learning.audit import check_inputs
 from landmark.learning.data import History
 from landmark.learning.encoding import learn_inputs
+from landmark.learning.giveaways import find_giveaways
 from landmark.learning.selection import select_inputs
 
 DATA = task(log_odds=lambda rows: 2.2 * np.log1p(rows["purchase_recency"]) - 10)
@@ -14,8 +14,7 @@ NOISE = np.random.default_rng(0).normal(size=len(LABEL))
 
 
 def finding(data):
-    history = History(data)
-    return check_inputs(history, select_inputs(history.catalog, [], None), history.labelled(data.now))
+    return find_giveaways(History(data))
 
 
 def learned(values):
@@ -47,10 +46,9 @@ def test_a_look_back_keeps_purchase_totals_and_forgets_older_activity():
 def test_a_churn_score_made_with_hindsight_is_caught_unless_trusted():
     scores = (LABEL + 0.35 * NOISE).round(3).astype(str)
     data = with_input(DATA, "churn_score", scores, "relationship", "value", "text")
-    assert not finding(data).is_passed
-    assert "`churn_score` alone reaches AUC 0.9" in finding(data).detail
+    assert "alone reaches AUC 0.9" in finding(data).caught["churn_score"]
     data = redeclared(data, trusted_inputs=["churn_score"])
-    assert finding(data).is_passed
+    assert not finding(data).caught
 
 
 @pytest.mark.parametrize("share_of_outcomes", [1, 0.3])
@@ -58,13 +56,13 @@ def test_a_cancellations_sign_is_caught(share_of_outcomes):
     is_cancellation = (LABEL == 1) & (np.quantile(NOISE, share_of_outcomes) >= NOISE)
     quantity = (1 + DATA.rows["views_91d"]) * np.where(is_cancellation, -1, 1)
     result = finding(with_input(DATA, "line_quantity", quantity, "decision", "value"))
-    assert not result.is_passed and "`line_quantity`" in result.detail
+    assert list(result.caught) == ["line_quantity"]
 
 
 def test_honest_strong_inputs_pass():
     supplied = finding(with_input(DATA, "own_recency", DATA.rows["purchase_recency"]))
-    assert supplied.is_passed and "`own_recency`, has AUC 0.8" in supplied.detail
-    assert finding(with_input(DATA, "renewal_due", LABEL, "billing", "count")).is_passed
-    assert finding(
+    assert not supplied.caught and "`own_recency`, has AUC 0.8" in supplied.note
+    assert not finding(with_input(DATA, "renewal_due", LABEL, "billing", "count")).caught
+    assert not finding(
         with_input(DATA, "email", DATA.rows["customer_id"] + "@", aggregate="value", data_type="text")
-    ).is_passed
+    ).caught

@@ -5,15 +5,24 @@ from dataclasses import replace
 
 import duckdb
 import pandas as pd
+import pyarrow as pa
 import pytest
 from learning.simulated import redeclared, task, usual_log_odds, week
 
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
+from landmark.hindsight.search import SCHEMA as HINDSIGHT
 from landmark.scoring.predictions import score_tasks
 from landmark.state.tables import DELIVERED, HISTORY, State
 from landmark.training.run import train_tasks
 
 LEAK = {"task": "buys", "check_name": "feature_models", "is_fatal": False, "detail": "spend sees the future"}
+CAUGHT = {
+    "task": "buys",
+    "input": "attributes",
+    "column_name": "region",
+    "message": "It knows.",
+    "remedy": "Skip it.",
+}
 
 
 class Nights:
@@ -23,7 +32,7 @@ class Nights:
         self.session = duckdb.connect()
         State(DuckDBWarehouse(self.session), {name: f"main.{name}" for name in HISTORY | DELIVERED}).create()
 
-    def build(self, *tasks, checks=(), dataset="main", inputs="1", held_out=0.0, **settings):
+    def build(self, *tasks, checks=(), caught=(), dataset="main", inputs="1", held_out=0.0, **settings):
         now, catalog = tasks[0].now, tasks[0].catalog
         rows = pd.concat(each.rows.assign(task=each.task.name) for each in tasks)
         spine = rows[["task", "customer_id", "episode_id", "as_of"]]
@@ -44,12 +53,21 @@ class Nights:
             "build": pd.DataFrame([build | {"declarations": declarations}]),
             "this_run": pd.DataFrame([{"run_id": "run", "now_at": now, "input_version": inputs}]),
             "checks": pd.DataFrame([LEAK | {"is_passed": True}, *(c | {"is_passed": False} for c in checks)]),
+            "hindsight": pa.Table.from_pylist(list(caught), HINDSIGHT),
             "tasks": pd.DataFrame(
                 {"task": each.task.name, "definition": each.task.to_json()} for each in tasks
             ),
             "spine": spine.assign(is_on_grid=True, is_current=spine["as_of"] == spine["as_of"].max()),
-            "catalog": catalog.assign(relation="landmark__episode_features", definition=inputs),
-            "features": spine[["customer_id", "as_of"]].drop_duplicates(),
+            "catalog": catalog.assign(
+                relation=catalog["feature"]
+                .map({"region": "landmark__features"})
+                .fillna("landmark__episode_features"),
+                source=catalog["feature"],
+                definition=inputs,
+            ),
+            "features": rows.filter(["customer_id", "as_of", "region"]).drop_duplicates(
+                ["customer_id", "as_of"]
+            ),
             "episode_features": rows,
             "label_versions": pd.concat(t.label_versions.assign(task=t.task.name) for t in tasks),
             "treatments": spine.assign(is_treated=~is_held_out & (held_out > 0), is_held_out=is_held_out),
@@ -77,6 +95,9 @@ class Nights:
         """What the last build added."""
         added = self.added.to_pandas()
         return added[added["part"] == name]
+
+    def inputs(self):
+        return self.part("model").set_index("task")["inputs"].map(json.loads).to_dict()
 
     def changes(self):
         return self.part("change").set_index("model_id")["status"].to_dict()
@@ -154,7 +175,7 @@ def test_a_failed_check_quarantines_the_new_model_and_the_last_good_one_serves(n
     assert mended["model_id"] != good
 
 
-def test_an_input_that_gives_the_label_away_publishes_nothing_while_other_tasks_go_on(nights):
+def test_an_input_that_gives_the_label_away_is_left_out_of_that_task_alone(nights):
     leaky = shop()
     labels = leaky.rows.merge(leaky.label_versions, how="left", on=["customer_id", "as_of"])["label"]
     leaky = replace(leaky, rows=leaky.rows.assign(country=labels.astype(str).to_numpy()))
@@ -162,12 +183,66 @@ def test_an_input_that_gives_the_label_away_publishes_nothing_while_other_tasks_
     status = nights.build(leaky, rare, shop(name="sound"))
 
     assert nights.statuses["status"].to_dict() == {
-        "buys": "quarantined",
+        "buys": "serving",
         "rare": "needs_data",
         "sound": "serving",
     }
-    assert "country" in status["message"]
-    assert set(nights.scores()["task"]) == {"sound"}
+    assert "knowing the future: country" in status["message"]
+    assert nights.inputs() == {"buys": ["views_7d"], "sound": ["country", "views_7d"]}
+    assert "alone reaches AUC 1.000" in nights.part("left_out")["message"].item()
+
+    later = nights.build(leaky)
+    assert not later["is_retrained"] and "knowing the future: country" in later["message"]
+
+
+def with_region(now, **keys):
+    data = shop(now, **keys)
+    entry = data.catalog.query("feature == 'country'").assign(feature="region")
+    return replace(
+        data, catalog=pd.concat([data.catalog, entry]), rows=data.rows.assign(region=data.rows["country"])
+    )
+
+
+def test_a_model_that_reads_a_caught_input_stops_serving_that_night_and_cannot_be_pinned(nights):
+    leaky = nights.build(with_region(20))["model_id"]
+    assert "region" in nights.inputs()["buys"]
+    assert nights.build(with_region(21), caught=[CAUGHT], pin={"buys": leaky})["status"] == "invalid_pin"
+
+    honest = nights.build(with_region(21), caught=[CAUGHT])
+    assert nights.changes() == {leaky: "retired", honest["model_id"]: "serving"}
+    assert "region" not in nights.inputs()["buys"]
+    assert set(nights.scores()["model_id"]) == {honest["model_id"]}
+
+
+def test_nothing_is_scored_if_no_model_can_be_trained_without_the_caught_input(nights):
+    nights.build(with_region(20))
+    data = with_region(21)
+    status = nights.build(replace(data, label_versions=data.label_versions.head(3)), caught=[CAUGHT])
+    assert status["status"] == "needs_data" and pd.isna(status["model_id"])
+
+
+@pytest.mark.nights
+@pytest.mark.parametrize(
+    ("keys", "settings"),
+    [({"trusted_inputs": ["region"]}, {}), ({}, {"retrain": True}), ({}, {"inputs": "2"})],
+)
+def test_a_verdict_outlasts_a_night_that_misses_it_until_the_user_acts(nights, keys, settings):
+    nights.build(with_region(20), caught=[CAUGHT])
+    assert nights.build(with_region(25))["is_retrained"]
+    assert "region" not in nights.inputs()["buys"] and nights.part("left_out").empty
+
+    nights.build(with_region(25, **keys), **settings)
+    assert "region" in nights.inputs()["buys"]
+    assert nights.part("left_out")["status"].tolist() == ["restored"]
+
+
+def test_a_population_chosen_by_a_caught_attribute_is_not_scored(nights):
+    data = with_region(20, population={"attributes": {"region": "DE"}})
+    nights.build(data)
+    for caught in ([CAUGHT | {"selects_rows": True}], []):
+        status = nights.build(data, caught=caught)
+        assert (status["status"], status["message"]) == ("blocked", "It knows. Skip it.")
+        assert pd.isna(status["model_id"])
 
 
 def test_a_fatal_check_stops_every_task(nights):
