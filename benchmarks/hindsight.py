@@ -20,15 +20,21 @@ from sklearn.metrics import roc_auc_score
 
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.hindsight.samples import Samples
+from landmark.learning.data import KEY, History, TaskData
+from landmark.learning.giveaways import find_giveaways
 from landmark.learning.hindsight import examine
 from landmark.learning.hindsight.columns import Column, epoch_days
+from landmark.plan.tasks import Task
 
 SIZES = (400, 3000)
 # The thresholds were set on the seeds below this one.
-FIRST_SEED = 1000
+FIRST_SEED = 2000
 BUSINESSES = {
     "subscriptions that end by chance": simulated.subscriptions,
     "subscriptions that honest fields foretell": partial(simulated.subscriptions, is_by_chance=False),
+    "subscriptions with no events": lambda seed, size: simulated.without_events(
+        simulated.subscriptions(seed, size)
+    ),
     "shop": simulated.shop,
     "shop with a dbt snapshot": lambda seed, size: simulated.snapshot(
         simulated.shop(seed, size), 100 + 97 * seed % 700
@@ -64,6 +70,8 @@ def auc_gains(business: Business) -> dict[str, float]:
     rows = pd.concat(months)
     is_test = (rows.pop("month") >= simulated.DAYS // 30 - 6).to_numpy()
     outcome = rows.pop("outcome")
+    if outcome.nunique() == 1:
+        return {}
 
     def auc(inputs: pd.DataFrame) -> float:
         model = HistGradientBoostingClassifier(max_depth=3, max_iter=60, early_stopping=False)
@@ -91,7 +99,7 @@ def simulations(seeds: int) -> None:
         if example.leaks:
             print(
                 table.loc[list(example.leaks)]
-                .assign(auc_gain=pd.Series(auc_gains(example)).round(3))
+                .assign(auc_gain=pd.Series(auc_gains(example), dtype=float).round(3))
                 .to_string()
             )
         if example.honest:
@@ -179,6 +187,33 @@ def public_data(data: Path) -> Iterator[tuple[str, Business]]:
     yield "cdnow, with a customers table made from its orders", _business(customers, orders, planted)
 
 
+def oulad_giveaways(enrolments: Business) -> dict[str, str]:
+    """What a training adds to the search: the fields against the label, a withdrawal within 28 days."""
+    rows = enrolments.rows.join(enrolments.columns)
+    months = pd.concat(
+        rows.assign(as_of=rows["known_at"] + pd.Timedelta(days=day)) for day in range(0, 240, 28)
+    )
+    months = months[months["as_of"] < months["ended_at"]].assign(weight=1.0)
+    end = months["as_of"] + pd.Timedelta(days=28)
+    labels = months[KEY].assign(
+        label=months["date_unregistration"].notna() & (months["ended_at"] < end),
+        is_indeterminate=False,
+        duration=np.nan,
+        outcome_value=np.nan,
+        label_end=end,
+        label_available_at=end,
+        label_superseded_at=pd.Timestamp("2100-01-01"),
+    )
+    kinds = {
+        name: "number" if kind.kind == "f" else "text" for name, kind in enrolments.columns.dtypes.items()
+    }
+    catalog = pd.DataFrame(
+        {"feature": kinds.keys(), "data_type": kinds.values(), "aggregate": "value", "description": ""}
+    )
+    task = Task.declared("withdraws", {"label": {"event": "withdrawal", "horizon_days": 28}})
+    return find_giveaways(History(TaskData(task, catalog, months, labels, end.max()))).caught
+
+
 def demo(path: Path) -> None:
     """Every field and attribute of the simulated demo is honest."""
     relations = {
@@ -201,6 +236,10 @@ def main() -> None:
     if "LANDMARK_DATA" in os.environ:
         for title, business in public_data(Path(os.environ["LANDMARK_DATA"])):
             caught = business.caught()
+            if title == "oulad":
+                caught = {
+                    name: f"(in training) {words}" for name, words in oulad_giveaways(business).items()
+                } | caught
             alarms = {name: caught[name] for name in business.honest if name in caught}
             print(f"\n{title}\nFalse alarms: {len(alarms)} of {len(business.honest)}", alarms)
             for name in business.leaks:

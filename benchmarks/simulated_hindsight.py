@@ -35,7 +35,7 @@ class Business:
         usable = "cast(null as string) as exclusion_reason"
         is_episodes = "ended_at" in self.rows
         relations = {
-            "events": f"select *, cast(null as string) as episode_id, {usable} from happened",
+            "events": f"select *, {usable} from happened",
             "episodes": f"""
                 select *, known_at as available_at, 'plan' as episode_type, {usable}
                 from anchors {"" if is_episodes else "limit 0"}""",
@@ -134,6 +134,8 @@ def subscriptions(seed, size=2000, is_by_chance=True):
             life = np.where(
                 ~is_annual & (leaves > 0) & (random.random(size) < 0.4), np.minimum(life, leaves), life
             )
+    is_lifetime = (random.random(size) < 0.2 + 0.3 * era) & (not is_by_chance and seed % 7 < 2)
+    life[is_lifetime] = np.inf
     is_ended = start + life < DAYS
     stop = np.minimum(start + life, DAYS)
 
@@ -158,6 +160,7 @@ def subscriptions(seed, size=2000, is_by_chance=True):
             "inflated_score": score + random.uniform(-4, 4) * era,
             "billing": np.where(is_annual, "annual", "monthly"),
             "channel": channel,
+            "is_lifetime": is_lifetime.astype(float),
             "term_days": term,
             "term_end_date": dates(start + term),
             "trial_end_date": dates(start + 14),
@@ -250,6 +253,15 @@ def snapshot(business, day):
         "snapshot_last_order_date": past["event_time"].max().dt.strftime("%Y-%m-%d"),
     }
     return Business(business.rows.assign(known_at=known_at), business.events, honest)
+
+
+def without_events(business):
+    """The subscriptions with no event but their start and one visit on the last day, and the three commonest leaks."""
+    starts = business.rows[["customer_id"]].assign(
+        event_type="start", event_time=business.rows["known_at"], value=0.0
+    )
+    leaks = {name: business.leaks[name] for name in ("total_paid", "last_login_date", "cancellation_reason")}
+    return Business(business.rows, pd.concat([starts, _events(np.array([0]), [DAYS], "visit")]), leaks=leaks)
 
 
 def dated_by_update(business):

@@ -75,17 +75,17 @@ _EVENT_DAYS = """
     with days as (
         select
             events.customer_id,
-            events.episode_id,
+            {episode_id} as episode_id,
             events.event_type,
             cast(cast(events.event_time as date) as timestamp) as day,
-            cast(sum(events.value) as double) as value
-        from {events} as events
-        inner join {hindsight_customers} as sampled on events.customer_id = sampled.customer_id
+            cast(sum({value}) as double) as value
+        from {{events}} as events
+        inner join {{hindsight_customers}} as sampled on events.customer_id = sampled.customer_id
         where events.exclusion_reason is null
         group by 1, 2, 3, 4
     )
 
-    select * from days order by md5(customer_id), event_type, day, episode_id nulls first
+    select * from days order by md5(customer_id), event_type, day, episode_id nulls first limit {limit}
 """
 
 _NEWEST = """
@@ -167,7 +167,13 @@ class Samples:
         self._warehouse.define_rows(
             "hindsight_customers", pa.table({"customer_id": pa.array(list(customers), pa.string())})
         )
-        events = self._warehouse.frame(f"{_EVENT_DAYS} limit {MAX_EVENT_DAYS}")
+        # Typed events have only the columns that some source maps.
+        present = self._warehouse.arrow("select * from {events} as events limit 0").column_names
+        optional = {
+            name: f"events.{name}" if name in present else f"cast(null as {kind})"
+            for name, kind in [("episode_id", "string"), ("value", "double")]
+        }
+        events = self._warehouse.frame(_EVENT_DAYS.format(limit=MAX_EVENT_DAYS, **optional))
         if len(events) == MAX_EVENT_DAYS:
             whole = customers[: max(customers.get_loc(events["customer_id"].iloc[-1]), 1)]
             rows = rows[rows["customer_id"].isin(whole)]

@@ -70,7 +70,7 @@ def _in_fields(samples: Samples, uses: list[Uses], plan: InputPlan) -> Iterator[
         others = ", ".join(name for name in fields if name not in found)
         line = f", leaving `fields: [{others}]`" if len(plan.sources) == 1 else ""
         for name, evidence in found.items():
-            message = f"The field `{name}` knows the future, so no model uses it: it {evidence}."
+            message = f"The field `{name}` knows the future, and is left out: it {evidence}."
             remedy = f"Take it out of `fields` in landmark_episodes{line}. {_vouching(name)}"
             for each in users:
                 if each.reads_field(name):
@@ -102,7 +102,7 @@ def _in_attributes(samples: Samples, uses: list[Uses], settings: Settings) -> It
                 )
                 yield Caught(each.task.name, "attributes", name, message, remedy, selects_rows=True)
             elif each.reads_attribute(name):
-                message = f"The attribute `{name}` knows the future, so no model uses it: it {evidence}."
+                message = f"The attribute `{name}` knows the future, and is left out: it {evidence}."
                 declared = "".join(
                     f", and remove landmark_features.{one.name}" for one in each.declared_on(name)
                 )

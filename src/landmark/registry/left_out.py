@@ -41,8 +41,9 @@ class LeftOut:
         return {name: verdicts[name] for name in sorted(verdicts) if verdicts[name].status != RESTORED}
 
     def set(self, task: str, verdicts: list[Verdict]) -> None:
-        """These are in force from now on, and no others. Of two on one feature, the first stands."""
-        self._verdicts[task] = {each.feature: each for each in reversed(verdicts)}
+        """These are in force from now on, and no others. Of two on one name the graver stands, and else the first."""
+        ranked = sorted(verdicts, key=lambda each: each.status != SELECTS_ROWS)
+        self._verdicts[task] = {each.feature: each for each in reversed(ranked)}
 
     def store(self, task: str) -> None:
         """Once in a build, when the task is settled."""

@@ -42,7 +42,7 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
     if any(alert["kind"] == "hindsight" and _may_affect(alert, task) for alert in alerts):
         return Advice(
             "care",
-            "An input knows the future, and these scores were made without it. "
+            "An input was caught knowing the future, and left out. "
             "Check the other columns of its table, since a weaker leak can go unseen.",
         )
     if skill is None:

@@ -38,7 +38,7 @@ class Screening:
             Verdict(
                 name,
                 LEFT_OUT,
-                f"The input `{name}` gives the outcome away, so no model uses it: it {evidence}.",
+                f"The input `{name}` gives the outcome away, and is left out: it {evidence}.",
                 "That usually means a value written after the outcome and dated before it. Correct its dates, or "
                 f"remove it from {self._place(name)}. If it was known then, give the task `trusted_inputs: [{name}]`.",
                 job.declaration_version,

@@ -14,10 +14,12 @@ from landmark.learning import hindsight
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 BUSINESSES = {
-    "by chance": lambda: simulated.subscriptions(0, 1000),
+    "by chance": lambda: simulated.subscriptions(0, 3000),
     "one month's subscribers": lambda: simulated.subscriptions(4, 400),
     "foretold, with terms": lambda: simulated.subscriptions(3, 1000, is_by_chance=False),
-    "foretold, with a price rise": lambda: simulated.subscriptions(1, 1000, is_by_chance=False),
+    "foretold, with a price rise and a lifetime plan": lambda: simulated.subscriptions(
+        1, 1000, is_by_chance=False
+    ),
     "shop": lambda: simulated.shop(1, 2000),
     "one quarter's customers": lambda: simulated.shop(2, 1000),
     "snapshot": lambda: simulated.snapshot(simulated.shop(1, 1000), 500),
@@ -48,6 +50,7 @@ def only(business, *names):
         ("by chance", "days_since_login", hindsight.dates_the_last_event),
         ("by chance", "cancellation_reason", hindsight.written_at_the_end),
         ("by chance", "current_tier", hindsight.written_at_the_end),
+        ("by chance", "has_card_on_file", hindsight.cleared_at_the_end),
         ("one month's subscribers", "cancellation_reason", hindsight.found_only_on_the_ended),
         ("one month's subscribers", "status", hindsight.found_only_on_the_ended),
         ("shop", "is_repeat_buyer", hindsight.written_at_an_event),

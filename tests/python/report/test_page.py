@@ -166,7 +166,7 @@ def test_the_demo_report_is_whole_and_needs_no_network(browser, demo, width):
         ({}, [], "use", "50.0% of the top tenth had the outcome, and 5.0%"),
         ({}, [alert(task="another")], "use", "50.0% of the top tenth had the outcome, and 5.0%"),
         ({}, [alert()], "care", "1 open alert"),
-        ({}, [alert() | {"kind": "hindsight"}], "care", "made without it"),
+        ({}, [alert() | {"kind": "hindsight"}], "care", "knowing the future"),
         ({}, [alert("error", "another")], "stop", "not published"),
         ({"metrics": metrics(roc_auc=0.51)}, [], "stop", "chance"),
         ({"metrics": metrics(roc_auc=0.8, ece=0.1)}, [], "care", "10 points"),

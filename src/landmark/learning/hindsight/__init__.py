@@ -1,11 +1,12 @@
 """Finds the fields and attributes that were written after the date that their rows bear.
 
 Being strong is no sign of that, and nor is drifting. Each sign here is something that a value fixed on its
-row's date cannot do, because it shows knowledge of when the table was extracted, or of chance.
+row's date cannot do, because it shows knowledge of when the table was extracted, or of how chance fell.
 """
 
 from landmark.learning.hindsight.dates import dated_afterwards, dated_by_last_event, dates_the_last_event
 from landmark.learning.hindsight.endings import (
+    cleared_at_the_end,
     found_only_on_the_ended,
     written_at_an_event,
     written_at_the_end,
@@ -25,6 +26,7 @@ SIGNS = (
     totals_the_events,
     written_at_the_end,
     found_only_on_the_ended,
+    cleared_at_the_end,
     dated_by_last_event,
     switches_at_a_threshold,
     grows_afterwards,

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-_FAR_FEWER = 0.4
 # A Poisson deviance, which chance passes less than once in 100,000 tries.
 _MIN_DEVIANCE = 20
 
@@ -14,8 +13,8 @@ def surviving(durations: np.ndarray, is_complete: np.ndarray, ages: np.ndarray) 
     return np.append(1, curve)[np.searchsorted(durations[order], ages, side="right")]
 
 
-def is_far_fewer(observed: int, expected: float) -> bool:
-    """Both by a wide margin and beyond chance."""
-    if observed >= _FAR_FEWER * expected:
+def is_far_fewer(observed: int, expected: float, share: float = 0.4) -> bool:
+    """Under that share of what was expected, and beyond chance."""
+    if observed >= share * expected:
         return False
     return 2 * (expected - observed + observed * np.log(max(observed, 1) / expected)) >= _MIN_DEVIANCE

@@ -8,9 +8,8 @@ from landmark.learning.hindsight.columns import MIN_ROWS, Column
 from landmark.learning.hindsight.durations import is_far_fewer, surviving
 from landmark.learning.hindsight.table import Table
 
-_MAX_BUNCH, _SOONER = 0.25, 0.8
-# Seasons and better onboarding shorten the wait for an event, so next to nobody may still be waiting.
-_MAX_SHARE_WAITING = 0.01
+_MAX_BUNCH, _SOONER, _FEWER = 0.25, 0.8, 0.9
+_NEXT_TO_NONE = 0.01
 
 
 def written_at_the_end(table: Table, column: Column) -> str | None:
@@ -41,7 +40,7 @@ def found_only_on_the_ended(table: Table, column: Column) -> str | None:
             int((rows & ~table.is_ended).sum()),
             open_share[table.cohort[rows]].sum(),
         )
-        if size < MIN_ROWS or observed > _MAX_SHARE_WAITING * size or not is_far_fewer(observed, expected):
+        if size < MIN_ROWS or observed > _NEXT_TO_NONE * size or not is_far_fewer(observed, expected):
             continue
         is_sooner = others.sum() > size / 10 and np.median(pace[rows]) < _SOONER * np.median(pace[others])
         if not (
@@ -54,14 +53,40 @@ def found_only_on_the_ended(table: Table, column: Column) -> str | None:
     return None
 
 
+def cleared_at_the_end(table: Table, column: Column) -> str | None:
+    """A value that only open episodes have, such as a card on file.
+
+    An honest group may never end, as with a lifetime plan. But then the other episodes are open as often as
+    their durations say, whereas here those that have yet to end are missing from among them.
+    """
+    is_watched = table.lived > 0
+    for words, is_member in column.groups.items():
+        others = is_watched & ~is_member
+        if table.is_ended[is_member].mean() > _NEXT_TO_NONE or table.is_ended[others].sum() < MIN_ROWS:
+            continue
+        observed = int((others & ~table.is_ended).sum())
+        expected = _expected(table, table.lived, table.is_ended, others)
+        if is_far_fewer(observed, expected, _FEWER) and not _is_bunched(
+            (table.known + table.lived)[others & table.is_ended]
+        ):
+            return (
+                f"is {words} almost only in open episodes, and {observed:,} of the others are open; had that been "
+                f"known at their start, about {expected:,.0f} would be"
+            )
+    return None
+
+
 def written_at_an_event(table: Table, column: Column) -> str | None:
-    """The same of the wait for a first later event: a group in which even the newest rows have had one."""
+    """The same of the wait for a first later event: a group in which even the newest rows have had one.
+
+    Seasons and better onboarding shorten that wait too, so next to none of the group may still be waiting.
+    """
     for events in table.aftermaths:
         has_come = np.isfinite(events.next_day)
         wait = np.where(has_come, events.next_day - table.known, table.exposure)
         # A row from before the feed began waited for the feed.
         wait[table.known < events.first_day] = 0
-        for words, size, observed, expected in _shortfalls(table, column, wait, has_come, _MAX_SHARE_WAITING):
+        for words, size, observed, expected in _shortfalls(table, column, wait, has_come, _NEXT_TO_NONE):
             return (
                 f"is {words} in {size:,} rows, of which {observed:,} have had no later {events.event_type} "
                 f"event yet; had that been known on their date, about {expected:,.0f} would still be waiting"
@@ -73,24 +98,26 @@ def _shortfalls(
     table: Table, column: Column, wait: np.ndarray, is_over: np.ndarray, max_share: float
 ) -> Iterator[tuple[str, int, int, float]]:
     """Each group with too few rows still waiting: its words, its size, those rows, and how many there should be."""
-
-    def waiting(rows: np.ndarray) -> float:
-        return float(surviving(wait[rows], is_over[rows], table.exposure[rows]).sum())
-
-    is_watched = wait > 0
     for words, is_member in _groups(column):
-        rows = is_member & is_watched
+        rows = is_member & (wait > 0)
         size, observed = int(rows.sum()), int((rows & ~is_over).sum())
-        if (
-            size - observed < MIN_ROWS
-            or observed > max_share * size
-            or not is_far_fewer(observed, waiting(rows))
-        ):
+        if size - observed < MIN_ROWS or observed > max_share * size:
             continue
-        # The whole table may lack open rows, as an export of closed ones does. No column is to blame for that.
-        expected = waiting(rows) * min(1, (is_watched & ~is_over).sum() / max(waiting(is_watched), 1))
+        expected = _expected(table, wait, is_over, rows)
         if is_far_fewer(observed, expected) and not _is_bunched((table.known + wait)[rows & is_over]):
             yield words, size, observed, expected
+
+
+def _expected(table: Table, wait: np.ndarray, is_over: np.ndarray, rows: np.ndarray) -> float:
+    """How many of the rows should still be waiting, by their own waits.
+
+    The whole table may lack such rows, as an export of closed episodes does. No column is to blame for that.
+    """
+    is_watched = wait > 0
+    own, overall = (
+        surviving(wait[each], is_over[each], table.exposure[each]).sum() for each in (rows, is_watched)
+    )
+    return float(own * min(1, (is_watched & ~is_over).sum() / max(overall, 1)))
 
 
 def _is_bunched(amounts: np.ndarray) -> bool:

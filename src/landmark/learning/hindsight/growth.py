@@ -12,8 +12,11 @@ from landmark.learning.hindsight.table import Table
 _KNOTS = np.linspace(0, 1, 13)
 # Cohorts differ if they account for this share of the variance, and for this many rows' worth of it.
 _MIN_DRIFT, _MIN_DRIFT_ROWS = 0.01, 40
-_MIN_CORRELATION, _MIN_LEAD = 0.72, 0.02
-_MAX_DRIFT_LEFT = 0.5
+# A column that follows a sequel only loosely must lead that sequel's rivals by more.
+_LOOSE, _LEAD_IF_LOOSE = 0.6, 0.1
+_CLOSE, _LEAD_IF_CLOSE = 0.72, 0.02
+# There are many ways to sum up events, and so more chances that one mimics an honest drift.
+_MAX_LEFT_BY_ENDS, _MAX_LEFT_BY_EVENTS = 0.5, 0.35
 _CLOSEST = 3
 
 
@@ -28,6 +31,7 @@ class _Sequel:
     words: str
     amounts: np.ndarray
     rivals: list[np.ndarray]
+    max_drift_left: float = _MAX_LEFT_BY_ENDS
 
 
 def grows_afterwards(table: Table, column: Column) -> str | None:
@@ -42,7 +46,8 @@ def grows_afterwards(table: Table, column: Column) -> str | None:
             continue
         for closeness, sequel in _closest(table, rows, values):
             left = _drift_left(values, table.cohort[rows], _curves(sequel.amounts[rows]))
-            if left <= _MAX_DRIFT_LEFT and _beats_its_rivals(rows, values, sequel):
+            needed = _LEAD_IF_CLOSE if closeness >= _CLOSE else _LEAD_IF_LOOSE
+            if left <= sequel.max_drift_left and _lead(rows, values, sequel) >= needed:
                 return (
                     f"follows {sequel.words} (rank correlation {closeness:.2f} among rows of one age), and the "
                     "newest rows differ from older ones only in that less has happened to them yet"
@@ -77,7 +82,7 @@ def _sequels(table: Table) -> Iterator[_Sequel]:
             (f"the time until the last {name} event", last_day - table.known),
             (f"the time from the last {name} event to the end of the data", table.extracted - last_day),
         ]:
-            yield _Sequel(words, amounts, rivals)
+            yield _Sequel(words, amounts, rivals, _MAX_LEFT_BY_EVENTS)
 
 
 def _closest(table: Table, rows: np.ndarray, values: np.ndarray) -> list[tuple[float, _Sequel]]:
@@ -88,15 +93,16 @@ def _closest(table: Table, rows: np.ndarray, values: np.ndarray) -> list[tuple[f
         for sequel in _sequels(table)
     ]
     found.sort(key=lambda each: -each[0])
-    return [each for each in found[:_CLOSEST] if each[0] >= _MIN_CORRELATION]
+    return [each for each in found[:_CLOSEST] if each[0] >= _LOOSE]
 
 
-def _beats_its_rivals(rows: np.ndarray, values: np.ndarray, sequel: _Sequel) -> bool:
+def _lead(rows: np.ndarray, values: np.ndarray, sequel: _Sequel) -> float:
+    """How much better the values correlate with the sequel than with its best rival, over all ages."""
     own, *others = (
         abs(correlation(values - values.mean(), ranked - ranked.mean()))
         for ranked in (ranks(each[rows]) for each in [sequel.amounts, *sequel.rivals])
     )
-    return own >= max(others) + _MIN_LEAD
+    return own - max(others)
 
 
 def _curves(amounts: np.ndarray) -> np.ndarray:
