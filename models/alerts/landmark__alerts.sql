@@ -26,7 +26,7 @@ quarantines as (
         statuses.task,
         statuses.task as subject,
         statuses.message,
-        'Remove or repair the input that landmark__model_checks names. Other tasks publish as usual.' as remedy
+        'Mend what landmark__model_checks names. Other tasks publish as usual.' as remedy
     from {{ ref('landmark__task_status') }} as statuses
     where
         statuses.status = 'quarantined'
@@ -35,6 +35,19 @@ quarantines as (
             from failed_checks
             where failed_checks.task = statuses.task or failed_checks.task is null
         )
+),
+
+-- An attribute that several tasks use is one alert.
+hindsight as (
+    select
+        'hindsight' as kind,
+        'warning' as severity,
+        case when count(*) = 1 then min(task) end as task,
+        concat(feature, case when selects_rows then concat(' in the population of ', min(task)) else '' end) as subject,
+        min(message) as message,
+        min(remedy) as remedy
+    from {{ ref('landmark__left_out_inputs') }}
+    group by feature, selects_rows
 ),
 
 failed_expectations as (
@@ -68,6 +81,8 @@ found as (
     select * from check_alerts
     union all
     select * from quarantines
+    union all
+    select * from hindsight
     union all
     select * from failed_expectations
     union all

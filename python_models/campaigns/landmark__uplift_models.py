@@ -12,6 +12,7 @@ def model(dbt, session):
         tasks=dbt.ref("landmark__tasks"),
         outcomes=dbt.ref("landmark__campaign_outcomes"),
         catalog=dbt.ref("landmark__feature_catalog"),
+        left_out=dbt.ref("landmark__left_out_inputs"),
         features=dbt.ref("landmark__features"),
         episode_features=dbt.ref("landmark__episode_features"),
     )

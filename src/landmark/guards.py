@@ -45,12 +45,14 @@ _SPINE_ROWS = """
 
 
 def find_doubled_days(warehouse: Warehouse) -> list[dict[str, Any]]:
-    return doubles.find_doubled_days(warehouse, _plans(warehouse)["events"], Build.of(warehouse).settings)
+    return doubles.find_doubled_days(
+        warehouse, stored_plans(warehouse)["events"], Build.of(warehouse).settings
+    )
 
 
 def inspect_inputs(warehouse: Warehouse) -> list[dict[str, str]]:
     """The rows of `landmark__input_findings`. The verdict's own problems quote customers' rows, and are not stored."""
-    settings, plans = Build.of(warehouse).settings, list(_plans(warehouse).values())
+    settings, plans = Build.of(warehouse).settings, list(stored_plans(warehouse).values())
     profile = warehouse.arrow("select * from {profile}")
     findings = inspect(TypedInputs(warehouse, settings, plans, read_profile(profile)), IN_A_BUILD)
     return [asdict(each) for each in [*judge_inputs(plans, profile, settings).warnings, *findings]]
@@ -59,7 +61,7 @@ def inspect_inputs(warehouse: Warehouse) -> list[dict[str, str]]:
 def judge(warehouse: Warehouse) -> list[dict[str, Any]]:
     """Stops the build on the first problem with the inputs, or else gives the rows of `landmark__input_summary`."""
     settings, profile = Build.of(warehouse).settings, warehouse.arrow("select * from {profile}")
-    plans = list(_plans(warehouse).values())
+    plans = list(stored_plans(warehouse).values())
     verdict = replace(judge_inputs(plans, profile, settings), warnings=[])
     verdict.add(Finding(**row) for row in warehouse.rows("select * from {findings} order by kind, subject"))
     if verdict.problems:
@@ -72,7 +74,7 @@ def judge(warehouse: Warehouse) -> list[dict[str, Any]]:
     return summarize_inputs(plans, profile)
 
 
-def _plans(warehouse: Warehouse) -> dict[str, InputPlan]:
+def stored_plans(warehouse: Warehouse) -> dict[str, InputPlan]:
     stored = json.loads(warehouse.value("select definition from {input_plan} as plans where part = 'inputs'"))
     return {name: InputPlan.from_dict(each) for name, each in stored.items()}
 

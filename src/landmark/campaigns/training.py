@@ -50,6 +50,12 @@ _EXPERIMENT = """
     qualify row_number() over (order by md5(customer_id)) <= $customers
 """
 
+_USABLE_INPUTS = """
+    select * from {catalog} as catalog
+    where feature not in (select feature from {left_out} as left_out where task = $task)
+    order by feature
+"""
+
 
 def train_uplift_models(warehouse: Warehouse) -> list[dict[str, Any]]:
     return [campaign | _train(warehouse, campaign) for campaign in warehouse.rows(_CAMPAIGNS)]
@@ -71,7 +77,7 @@ def _train(warehouse: Warehouse, campaign: dict[str, Any]) -> dict[str, Any]:
 
     progress(f"{campaign['campaign_id']}: fitting the uplift model")
     task = Task.from_json(campaign["definition"])
-    catalog = warehouse.frame("select * from {catalog} as catalog order by feature")
+    catalog = warehouse.frame(_USABLE_INPUTS, task=task.name)
     catalog = select_inputs(catalog, task.families, task.lookback_days)
     rows = warehouse.frame(
         Inputs(warehouse).select(_EXPERIMENT, catalog["feature"]),

@@ -11,6 +11,7 @@ from landmark.commands import project
 from landmark.commands.project import Project
 from landmark.engines.warehouse import Warehouse, to_arrow
 from landmark.errors import Refusal
+from landmark.hindsight.search import hindsight_findings
 from landmark.monitoring.gaps import find_gaps
 from landmark.plan.findings import describe_inputs
 from landmark.plan.inputs import CONTRACTS
@@ -40,7 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
 
         verdict = judge_inputs(inputs.plans, profile, settings)
         verdict.add(inspect(inputs, INSPECTIONS))
-        verdict.add(find_gaps(warehouse, dbt.macro, settings))
+        if not verdict.problems:
+            verdict.add([*find_gaps(warehouse, dbt.macro, settings), *hindsight_findings(inputs)])
         if now["is_archive"]:
             verdict.add([Finding("stale_input", "warning", "events", describe_archive(now["now_at"]), "")])
         print(

@@ -1,6 +1,5 @@
 """Which fields and attributes know the future, which tasks that touches, and the YAML that settles each."""
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -9,12 +8,15 @@ import pyarrow as pa
 
 from landmark.build import Build
 from landmark.engines.warehouse import Warehouse
+from landmark.guards import stored_plans
 from landmark.hindsight.samples import Samples
 from landmark.hindsight.uses import Uses
 from landmark.learning.hindsight import Table, examine
 from landmark.plan.inputs import EPISODES
+from landmark.plan.inspections import TypedInputs
 from landmark.plan.settings import Settings
 from landmark.plan.sources import InputPlan
+from landmark.plan.verdict import Finding
 
 SCHEMA = pa.schema(
     dict.fromkeys(["task", "input", "column_name", "message", "remedy"], pa.string())
@@ -48,16 +50,18 @@ def find_hindsight(warehouse: Warehouse, settings: Settings, plans: Iterable[Inp
     return caught
 
 
-def describe_hindsight(warehouse: Warehouse, settings: Settings, plans: Iterable[InputPlan]) -> list[str]:
+def hindsight_findings(inputs: TypedInputs) -> list[Finding]:
     """The warnings of `landmark check`: one for each caught column, however many tasks use it."""
-    caught = find_hindsight(warehouse, settings, plans)
-    return list(dict.fromkeys(f"{each.message} {each.remedy}" for each in caught))
+    caught = find_hindsight(inputs.warehouse, inputs.settings, inputs.plans)
+    findings = (
+        Finding("hindsight", "warning", each.column_name, each.message, each.remedy) for each in caught
+    )
+    return list(dict.fromkeys(findings))
 
 
 def hindsight_rows(warehouse: Warehouse) -> list[dict[str, Any]]:
     """The rows of `landmark__hindsight`."""
-    stored = json.loads(warehouse.value("select definition from {input_plan} as plans where part = 'inputs'"))
-    plans = map(InputPlan.from_dict, stored.values())
+    plans = stored_plans(warehouse).values()
     return list(map(asdict, find_hindsight(warehouse, Build.of(warehouse).settings, plans)))
 
 

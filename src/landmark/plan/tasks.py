@@ -76,7 +76,7 @@ class Task(Declaration):
     train_on: Literal["all", "holdout"] = key(
         "all", "`holdout` learns only from customers whom a campaign held back, which gives untreated risk."
     )
-    trusted_inputs: Texts = key([], "Features that may predict suspiciously well without failing the audit.")
+    trusted_inputs: Texts = key([], "Fields, attributes or features that you vouch were known at the time.")
 
     _name: str = PrivateAttr("")
 

@@ -80,3 +80,15 @@ def test_a_task_whose_rows_were_chosen_with_hindsight_fails_the_audit_and_is_not
     assert "gold_buys" not in set(built.query("from landmark__scores")["task"])
     failed = built.query("select task, check_name from landmark__audit where not is_passed")
     assert failed.values.tolist() == [["gold_buys", "no_outcome_signs"]]
+
+
+def test_each_leak_has_an_alert_and_no_task_that_had_it_is_told_to_use_its_scores(built):
+    alerts = built.query("from landmark__alerts where kind = 'hindsight'")
+    assert set(alerts["subject"]) == {*FIELDS, *ATTRIBUTES, "tier in the population of gold_buys"}
+    assert 'class="pill use">Use<' not in (built.home / "report.html").read_text()
+
+
+def test_the_check_before_a_build_names_the_same_columns(built):
+    printed = built.landmark("check").log
+    assert all(f"`{name}` knows the future" in printed for name in [*FIELDS, *ATTRIBUTES, "tier"])
+    assert printed.count("knows the future") == 6

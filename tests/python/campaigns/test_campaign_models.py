@@ -124,6 +124,7 @@ OTHER_STAND_INS = """
         false as is_known_at_day_end, known_from as available_at
     from landmark__events;
     create or replace table landmark__attribute_versions as from landmark__attributes;
+    create or replace table landmark__left_out_inputs (task text, feature text);
     create or replace table landmark__contacts (event_type text);
     create or replace table landmark__input_profile (event_day date, rule text);
     create or replace table landmark__links (visitor_id text, customer_id text, known_from timestamp, known_until timestamp);

@@ -108,7 +108,8 @@ def built(request, tmp_path_factory):
         end as event_time)
         from events window same_event as (partition by event_id);
         create table moments as
-        select as_of as moment from spine union select unnest(generate_series(timestamp '{START}', timestamp '{NOW}', interval 7 days));
+        select as_of as moment from spine
+        union select unnest(generate_series(timestamp '{START}', timestamp '{NOW}', interval 7 days));
         create table owners as
         select id, moment, owner(id, moment) as owner_id
         from moments, (select visitor_id from identities union select customer_id from identities) as ids (id);
@@ -238,7 +239,8 @@ def test_label_versions_hold_what_was_known_at_a_cutoff(built, cutoff):
             and event_time >= as_of + if(task = 'weekly', interval 1 day, interval 0 days)
             and event_time < as_of + case task
                 when 'weekly' then interval 4 days when 'monthly' then interval 1 month else interval 12 hours end
-        where matured_at <= '{cutoff}' and task != 'lines' and spine.customer_id in (select customer_id from spine where {unlinked})
+        where matured_at <= '{cutoff}' and task != 'lines'
+            and spine.customer_id in (select customer_id from spine where {unlinked})
         group by spine.task, spine.customer_id, spine.as_of
     """).df()
     found = oracle.sql(f"""
