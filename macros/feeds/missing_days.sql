@@ -3,16 +3,20 @@
     `lost_days` is how much a day lacks, in average days of its feed. No step dates anything before it could be known.
 #}
 {% macro missing_days(due_days, arrival_hours, watermarks, plan) -%}
+{%- set is_month_end = '(day(' ~ landmark.day_start('day_no') ~ ') > 28)' -%}
 with holidays as (
     {{ landmark.inline_rows({'first_day': 'int', 'end_day': 'int', 'year_days': 'int'}, plan.holidays) }}
 ),
 
 -- A shortfall is in spreads. A day is short if it is empty, or lacks a third of its visits beyond chance.
+-- Billing often leaves out the days that not every month has.
 measured as (
     select
         *,
         (sqrt(usual_count) - sqrt(visit_count)) / spread as shortfall,
-        visit_count = 0 or (3 * visit_count <= 2 * usual_count and sqrt(usual_count) - sqrt(visit_count) >= 1) as is_short
+        (visit_count = 0 or (3 * visit_count <= 2 * usual_count and sqrt(usual_count) - sqrt(visit_count) >= 1))
+        and (not {{ is_month_end }} or max(case when {{ is_month_end }} then visit_count end) over (partition by feed order by day_no) > 0)
+            as is_short
     from {{ due_days }}
     where cause is distinct from 'loss'
 ),
@@ -94,7 +98,8 @@ runs as (
     having round(sum(surprise), 6) >= 5
 ),
 
--- A run that late rows did not fill in five weeks may be a yearly closure.
+-- A run that late rows did not fill in five weeks may be a yearly closure. A holiday such as the fourth Thursday of a
+-- month comes round a week later in some years.
 closures as (
     select
         runs.feed,
@@ -104,9 +109,10 @@ closures as (
         runs.has_empty_day,
         runs.lacking_count,
         runs.settled_at,
-        coalesce(holidays.year_days, 364) as year_days,
+        coalesce(holidays.year_days, 364) + years.extra_days as year_days,
         greatest(2, (runs.end_day - runs.first_day) / 2) as leeway_days
     from runs
+    inner join (values (0), (7)) as years (extra_days) on years.extra_days = 0 or runs.end_day - runs.first_day <= 4
     left join holidays on runs.first_day >= holidays.first_day and runs.end_day <= holidays.end_day
     left join latecomers
         on runs.feed = latecomers.feed and runs.run_no = latecomers.run_no and runs.settled_at >= latecomers.arrived_by

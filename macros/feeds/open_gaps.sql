@@ -5,6 +5,7 @@ with gaps as (
         feed,
         is_declared,
         max(day_no) as last_day_no,
+        count(*) as day_count,
         min(known_from) as known_from,
         cast({{ landmark.day_start('min(day_no)') }} as date) as first_day,
         cast({{ landmark.day_start('max(day_no)') }} as date) as last_day,

@@ -8,3 +8,11 @@
 {% macro addressee(id) -%}
     case when {{ id }} like '%_@_%._%' then lower({{ id }}) else {{ id }} end
 {%- endmacro %}
+
+
+{# An id from an earlier build's log, spelled as this build spells it. #}
+{% macro logged_id(id) %}
+    {% set sources = landmark.input_plan().inputs.get('events', {}).get('sources', [{}]) %}
+    {% set cases = sources | selectattr('ids', 'defined') | map(attribute='ids.customer_id.uuid_case', default=none) | select | list %}
+    {{ return(landmark.settled_id(landmark.addressee(id), {'uuid_case': 'lower'} if cases else none)) }}
+{% endmacro %}

@@ -38,13 +38,13 @@ gaps as (
     cross join newest
 ),
 
--- A vital feed that has all but stopped while rows still come would spoil the scores. If nothing comes, the input is
--- stale. Any other feed is taken as retired after nine weeks.
+-- A vital feed that has all but stopped for three trading days, while rows still come, would spoil the scores. If nothing
+-- comes, the input is stale. Any other feed is taken as retired after nine weeks.
 stalled_feeds as (
     select
         'stalled_feed' as kind,
         case
-            when is_vital and is_blinding and is_ongoing and is_outlived and delivered_share < 0.2 and not is_declared
+            when is_vital and is_blinding and is_ongoing and is_outlived and delivered_share < 0.2 and day_count >= 3 and not is_declared
                 then 'error'
             else 'warning'
         end as severity,

@@ -1,5 +1,8 @@
 with score_log as (
-    select * from {{ landmark.state('score_log') }}
+    select
+        *,
+        {{ landmark.logged_id('customer_id') }} as scored_id
+    from {{ landmark.state('score_log') }}
 ),
 
 -- A score that was made under another definition of its task answered another question.
@@ -22,13 +25,13 @@ matured as (
     inner join {{ ref('landmark__labels') }} as labels
         on
             score_log.task = labels.task
-            and score_log.customer_id = labels.customer_id
+            and score_log.scored_id = labels.customer_id
             and score_log.episode_id = labels.episode_id
             and score_log.as_of = labels.as_of
     left join {{ ref('landmark__treatments') }} as treatments
         on
             score_log.task = treatments.task
-            and score_log.customer_id = treatments.customer_id
+            and score_log.scored_id = treatments.customer_id
             and score_log.episode_id = treatments.episode_id
             and score_log.as_of = treatments.as_of
     where score_log.is_first and labels.label is not null

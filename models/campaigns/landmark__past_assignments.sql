@@ -1,6 +1,6 @@
 with logged as (
     select
-        {{ landmark.addressee('assignments.customer_id') }} as customer_id,
+        {{ landmark.logged_id('assignments.customer_id') }} as customer_id,
         {%- for name in 'campaign_id task episode_id as_of arm holdout_share score uplift ranked_by model_id round_at'.split() %}
         assignments.{{ name }},
         {%- endfor %}

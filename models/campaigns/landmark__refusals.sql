@@ -37,7 +37,7 @@ newest as (
 -- Refusals that published runs read. An event has no value.
 remembered as (
     select
-        {{ landmark.addressee('refusal_log.customer_id') }} as customer_id,
+        {{ landmark.logged_id('refusal_log.customer_id') }} as customer_id,
         refusal_log.subject,
         refusal_log.value,
         refusal_log.stated_at

@@ -1,7 +1,7 @@
 select
     assignments.task,
     assignments.as_of,
-    {{ landmark.addressee('assignments.customer_id') }} as customer_id,
+    {{ landmark.logged_id('assignments.customer_id') }} as customer_id,
     assignments.campaign_id,
     case when assignments.arm = 'treatment' then 'contact' else 'holdout' end as event_type,
     assignments.assigned_at as event_time,

@@ -39,7 +39,10 @@ where
     links.visitor_id is not null
     {%- if 'visitor_id' in events %}
     and not (
-        links.visitor_id in (select events.customer_id from events where events.customer_id is not null)
+        links.visitor_id in (
+            select events.customer_id from events
+            where events.customer_id != coalesce(events.visitor_id, '')
+        )
         and links.visitor_id in (select events.visitor_id from events where events.visitor_id is not null)
     )
     {%- endif %}

@@ -4,13 +4,16 @@ with arrived as (
         typed.*,
         typed.exclusion_rule is not null as is_retraction,
         greatest(typed.available_at, typed.end_available_at) as stated_at,
-        typed.available_at > min(typed.available_at) over (partition by typed.customer_id, typed.episode_id) as is_later_row
+        typed.available_at > min(typed.available_at) over (
+            partition by typed.customer_id, typed.episode_id, typed.started_at
+        ) as is_later_row
     from {{ ref('landmark__typed_episodes') }} as typed
     inner join {{ ref('landmark__clock') }} as clock on typed.available_at <= clock.now_at
     where coalesce(typed.exclusion_rule, 'retraction') = 'retraction'
 )
 
--- An end on an episode's first row may have been written there later. So it is known ahead only if a time says so.
+-- An end on the first row of an episode, or of a period, may have been written there later.
+-- So it is known ahead only if a time says so.
 select
     customer_id,
     episode_id,

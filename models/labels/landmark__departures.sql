@@ -1,4 +1,4 @@
--- An end that was announced is an outcome only once it has come.
+-- An end that was announced is an outcome only once it has come, and that of a term once its renewal is overdue.
 with ends as (
     select
         tasks.task,
@@ -10,6 +10,8 @@ with ends as (
         stated.ended_at,
         stated.is_retraction,
         greatest(stated.known_from, stated.ended_at) as known_from,
+        case when stated.is_last_day_of_term then {{ landmark.add_days('stated.ended_at', '(1 + tasks.grace_days)') }} end
+            as overdue_from,
         stated.known_until,
         stated.superseded_at
     from {{ ref('landmark__ends') }} as stated
@@ -29,6 +31,25 @@ starts as (
     group by customer_id, episode_id, episode_type, started_at
 ),
 
+-- An account's own episodes can continue each other, and so can those of one that it is merged with.
+merges as (
+    select
+        visitor_id,
+        customer_id,
+        min(known_from) as known_from
+    from {{ ref('landmark__links') }}
+    where visitor_id != customer_id and visitor_id in (select starts.customer_id from starts)
+    group by visitor_id, customer_id
+),
+
+kin as (
+    select distinct customer_id, customer_id as other_id, {{ landmark.start_of_time() }} as known_from from starts
+    union all
+    select customer_id, visitor_id as other_id, known_from from merges
+    union all
+    select visitor_id as customer_id, customer_id as other_id, known_from from merges
+),
+
 -- A renewal or a change of plan: a later episode starts within the days of grace, before or after the end.
 handovers as (
     select
@@ -36,12 +57,14 @@ handovers as (
         ends.customer_id,
         ends.episode_id,
         ends.superseded_at,
+        starts.customer_id as next_customer_id,
         starts.episode_id as next_id,
         starts.started_at as next_started_at,
-        greatest(ends.known_from, starts.known_from) as known_from
+        greatest(ends.known_from, starts.known_from, kin.known_from) as known_from
     from ends
+    inner join kin on ends.customer_id = kin.customer_id
     inner join starts
-        on ends.customer_id = starts.customer_id and ends.episode_type = starts.episode_type and ends.started_at < starts.started_at
+        on kin.other_id = starts.customer_id and ends.episode_type = starts.episode_type and ends.started_at < starts.started_at
     where
         not ends.is_retraction
         and cast(starts.started_at as date) between cast(ends.ended_at as date) - ends.grace_days
@@ -62,12 +85,12 @@ continued as (
 successors as (
     select
         task,
-        customer_id,
+        next_customer_id as customer_id,
         next_id as episode_id,
         next_started_at as started_at,
         min(known_from) as known_from
     from handovers
-    group by task, customer_id, next_id, next_started_at
+    group by task, next_customer_id, next_id, next_started_at
 ),
 
 judged as (
@@ -98,7 +121,7 @@ departures as (
         superseded_at,
         ended_at,
         is_retraction,
-        known_from,
+        greatest(known_from, overdue_from) as known_from,
         least(known_until, continued_from) as known_until
     from judged
 
@@ -112,11 +135,13 @@ departures as (
         earlier.superseded_at,
         later.ended_at,
         later.is_retraction,
-        greatest(earlier.continued_from, later.is_successor_from, later.known_from) as known_from,
+        greatest(earlier.continued_from, kin.known_from, later.is_successor_from, later.known_from, later.overdue_from)
+            as known_from,
         least(earlier.known_until, later.known_until, later.continued_from) as known_until
     from judged as earlier
+    inner join kin on earlier.customer_id = kin.customer_id
     inner join judged as later
-        on earlier.task = later.task and earlier.customer_id = later.customer_id and earlier.started_at < later.started_at
+        on earlier.task = later.task and kin.other_id = later.customer_id and earlier.started_at < later.started_at
     where
         earlier.continued_from is not null
         and later.is_successor_from is not null

@@ -1,5 +1,7 @@
 with logged as (
-    select score_log.*
+    select
+        score_log.*,
+        {{ landmark.logged_id('score_log.customer_id') }} as scored_id
     from {{ landmark.state('score_log') }} as score_log
     inner join {{ ref('landmark__build') }} as build on score_log.dataset = build.dataset
 ),
@@ -15,7 +17,7 @@ compared as (
     inner join logged
         on
             new_scores.task = logged.task
-            and new_scores.customer_id = logged.customer_id
+            and new_scores.customer_id = logged.scored_id
             and new_scores.episode_id = logged.episode_id
             and new_scores.as_of = logged.as_of
     group by new_scores.task, new_scores.customer_id, new_scores.episode_id, new_scores.as_of

@@ -13,6 +13,7 @@ with episodes as (
 
 decisions as (
     -- An episode is open from when its start is visible, except while an end that has passed is.
+    -- A term is open through the midnight after its last day, when the next one cannot be seen yet.
     select
         episodes.task,
         episodes.customer_id,
@@ -28,7 +29,7 @@ decisions as (
         on
             episodes.customer_id = ends.customer_id
             and episodes.episode_id = ends.episode_id
-            and calendar.as_of > ends.ended_at
+            and calendar.as_of > {{ landmark.add_days('ends.ended_at', 'cast(ends.is_last_day_of_term as int)') }}
             and calendar.as_of >= ends.known_from
             and calendar.as_of < ends.superseded_at
     where ends.customer_id is null

@@ -12,5 +12,6 @@ def model(dbt, session):
         profile=dbt.ref("landmark__input_profile"),
         doubled_days=dbt.ref("landmark__doubled_days"),
         events=dbt.ref("landmark__typed_events"),
+        episodes=dbt.ref("landmark__typed_episodes"),
         identities=dbt.ref("landmark__typed_identities"),
     )

@@ -4,15 +4,19 @@ import argparse
 import json
 import math
 from datetime import datetime
+from itertools import chain, repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from landmark.build import read_settings
 from landmark.commands import project
 from landmark.commands.project import Project
 from landmark.commands.scratch import Scratch
 from landmark.errors import Refusal
 from landmark.loading.inputs import Inputs
+from landmark.plan.base import as_list
+from landmark.plan.inputs import EpisodeSource
 
 _REBUILT = {
     "spine": "spine",
@@ -38,7 +42,9 @@ _PUBLISHED = """
 _DECISION = """
     select task, customer_id, episode_id, as_of
     from {spine}
-    where task = $task and customer_id = $customer_id and episode_id = $episode_id and as_of = $as_of
+    where task = $task and customer_id in ($customer_id, lower($customer_id)) and episode_id = $episode_id and as_of = $as_of
+    order by customer_id = $customer_id desc
+    limit 1
 """
 
 
@@ -54,11 +60,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with TemporaryDirectory(prefix="landmark-replay-") as folder:
-        scratch = Scratch(Path(folder), Project.of(arguments))
+        dbt = Project.of(arguments)
+        scratch = Scratch(Path(folder), dbt)
         published = _find(scratch, arguments)
         print(f"Published {published['score']:.6f} as of {published['as_of']}.")
         print(f"Model {published['model_id']}, build {published['run_id']}. Rebuilding.", flush=True)
-        score = _recompute(scratch, published)
+        score = _recompute(scratch, published, _settings_then(published, dbt))
 
     if score is not None and math.isclose(score, published["score"], rel_tol=1e-6, abs_tol=1e-9):
         print(f"Replayed {score:.6f}: the same.")
@@ -81,12 +88,24 @@ def _find(scratch: Scratch, arguments: argparse.Namespace) -> dict[str, Any]:
     return found[0]
 
 
-def _recompute(scratch: Scratch, published: dict[str, Any]) -> float | None:
-    from landmark.learning.model import Model
-
+def _settings_then(published: dict[str, Any], dbt: Project) -> dict[str, Any]:
     settings = json.loads(published["settings"]) | {"now": str(published["now_at"])}
     if settings["events"] == "landmark__demo_events":
         del settings["events"]  # Naming any events would switch the demo off.
+    if settings["episodes"]:
+        # A run from when every column was a field recorded no list of them, so it takes today's.
+        listed = [each.fields for each in read_settings(dbt.macro("declarations")).episodes]
+        sources = map(EpisodeSource.expand, as_list(settings["episodes"]))
+        settings["episodes"] = [
+            {"fields": fields} | source
+            for source, fields in zip(sources, chain(listed, repeat(None)), strict=False)
+        ]
+    return settings
+
+
+def _recompute(scratch: Scratch, published: dict[str, Any], settings: dict[str, Any]) -> float | None:
+    from landmark.learning.model import Model
+
     scratch.rebuild(list(_REBUILT.values()), settings)
 
     model = Model.from_json(published["model_json"])

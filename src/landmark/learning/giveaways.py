@@ -48,9 +48,9 @@ def find_giveaways(history: History) -> Giveaways:
 
     bar = _STRONG
     if any(auc >= bar for auc, _ in suspects.values()):
-        honest = max(
-            (_alone(each, frame, sample)[0] for each in learn_inputs(frame, catalog[~is_supplied])), default=0
-        )
+        # An announced end is all but the outcome, and would lift the bar out of any leak's reach.
+        proved = catalog[~is_supplied & (catalog["feature"] != "episode_days_to_end")]
+        honest = max((_alone(each, frame, sample)[0] for each in learn_inputs(frame, proved)), default=0)
         bar = float(np.clip(1 - (1 - honest) / 2, _STRONG, _NEARLY_PERFECT))
     caught = {
         name: f"alone reaches AUC {auc:.3f}"

@@ -19,6 +19,9 @@ ORDINARY_RULES = ("no_customer", "negative", "future", "retraction", "placeholde
 # So few faulty rows never stop a build, since in a small input they would be a large share.
 TOLERATED_FAULTS = 10
 
+# Deletions are the exception. A filter that withdraws more than this is picking one stage of a row's life.
+MAX_WITHDRAWN_SHARE = 0.2
+
 LATE = pd.Timedelta(days=28)
 LOAD_DAYS = 7
 BACKFILL_MIN_ROWS = 20
@@ -96,6 +99,21 @@ def judge_inputs(plans: Sequence[InputPlan], profile: pd.DataFrame | pa.Table, s
         rows = rows_of(profile, source)
         if not rows.empty:
             _judge_exclusions(verdict, source, rows, settings.max_excluded_share)
+            _judge_retractions(verdict, source, rows, settings.max_excluded_share)
+        elif source.input == "events" and source.where and (profile.input == "events").any():
+            # Such as the refunds of a shop that has had none yet.
+            message = f"{source.place} has no rows that pass its `where`."
+            verdict.add(
+                [
+                    Finding(
+                        "empty_source",
+                        "warning",
+                        source.var,
+                        message,
+                        "Correct the filter, or remove the source until it has rows.",
+                    )
+                ]
+            )
         elif source.input == "events":
             remedy = (
                 " that pass its `where`. Correct the filter."
@@ -166,6 +184,25 @@ def _judge_exclusions(verdict: Verdict, source: SourcePlan, rows: pd.DataFrame, 
     elif not excluded.empty:
         verdict.left_out.append(
             f"{source.place}: left out {account}. A build lists them in landmark__excluded_rows."
+        )
+
+
+def _judge_retractions(verdict: Verdict, source: SourcePlan, rows: pd.DataFrame, max_share: float) -> None:
+    withdrawn, kept = rows.row_count[rows.rule == "retraction"].sum(), usable(rows).row_count.sum()
+    if (
+        withdrawn > max(TOLERATED_FAULTS, max(MAX_WITHDRAWN_SHARE, max_share) * kept)
+        and kept
+        and max_share < 1
+    ):
+        remedy = (
+            "If its rows are stages, such as paid and then shipped, set event_id: null under `columns`."
+            if source.input == "events"
+            else "Let `where` pass every stage of an episode, its end included."
+        )
+        verdict.problems.append(
+            f"{source.place}: {withdrawn:,} later versions fail `where`, and each withdraws what one of its {kept:,} "
+            f"usable rows said. {remedy} If so many are really deleted, raise landmark_max_excluded_share above "
+            f"{min(withdrawn / kept, 0.99):.2f}."
         )
 
 

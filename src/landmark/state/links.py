@@ -22,6 +22,8 @@ def define_current(warehouse: Warehouse, relations: list[str], events: str) -> N
         if events in relations
         else "false"
     )
+    # Some trackers give a device as its own customer until somebody signs in.
+    is_own = "events.customer_id is distinct from events.visitor_id" if events in relations else "true"
     warehouse.define(
         "current_links",
         warehouse.expand(
@@ -30,7 +32,8 @@ def define_current(warehouse: Warehouse, relations: list[str], events: str) -> N
             from ({pairs}) as pairs
             where visitor_id != customer_id
                 and not (
-                    exists (select 1 from {events} as events where events.customer_id = pairs.visitor_id) and {is_visitor}
+                    exists (select 1 from {events} as events where events.customer_id = pairs.visitor_id and {is_own})
+                    and {is_visitor}
                 )
             """
         ),

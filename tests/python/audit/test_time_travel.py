@@ -40,7 +40,7 @@ LABEL_FAULTS = {
     ),
     "knows of a renewal before it arrived": (
         "departures",
-        "greatest(ends.known_from, starts.known_from)",
+        "greatest(ends.known_from, starts.known_from, kin.known_from)",
         "ends.known_from",
     ),
     "knows that an end will be withdrawn": (

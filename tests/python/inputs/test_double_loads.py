@@ -70,3 +70,10 @@ def test_quiet_days_are_reported_and_the_user_settles_them(tmp_path):
     assert (dropped.rows(TOTALS), dropped.alarms) == (totals(rows), [])
     kept = read(events=source(tmp_path, pd.concat([orders()] * 2), doubled_days="keep"))
     assert (kept.left_out, kept.alarms) == ({}, [])
+
+
+def test_a_straggler_does_not_bring_a_second_load_back(tmp_path):
+    rows = orders()
+    day = between(rows, end="2024-03-06")
+    straggler = day[3:4].assign(customer_id="late")
+    assert read(events=source(tmp_path, pd.concat([rows, day, straggler]))).left_out == {"loaded twice": 8}

@@ -81,8 +81,10 @@ def test_a_uuid_has_one_case_and_a_code_keeps_its_own(tmp_path):
     ids = [f"{UUID}1".upper(), f"{UUID}1", f"{UUID}2".upper(), f"{UUID}3".upper(), "cus_aB", "cus_Ab"]
     rows = orders()[:6].assign(customer_id=ids)
     shown = read(events=source(tmp_path, rows), identities=links(tmp_path, ["v"], [f"{UUID}2"]))
-    assert shown.rows("distinct customer_id") == [(each,) for each in sorted({*ids} - {ids[1]})]
-    assert shown.rows("customer_id", "identities") == [(ids[2],)]
+    assert shown.rows("distinct customer_id") == [
+        (each,) for each in sorted({*map(str.lower, ids[:4]), *ids[4:]})
+    ]
+    assert shown.rows("customer_id", "identities") == [(ids[2].lower(),)]
     assert read(events=source(tmp_path, rows[2:])).rows("customer_id")[0] == (ids[2],)
 
 
@@ -112,3 +114,11 @@ def test_merged_accounts_and_a_chance_collision_do_not(tmp_path):
     rows = orders().assign(visitor_id=["1"] + ["phone"] * 159)
     merges = links(tmp_path, list(map(str, range(1, 21))), list(map(str, range(20, 40))))
     assert read(events=source(tmp_path, rows), identities=merges).alarms == []
+
+
+def test_nor_do_devices_that_are_their_own_customers_until_a_sign_in(tmp_path):
+    rows = orders()
+    rows["visitor_id"] = "device" + rows.customer_id
+    pairs = links(tmp_path, rows.visitor_id[:40], rows.customer_id[:40])
+    rows.loc[:39, "customer_id"] = rows.visitor_id
+    assert read(events=source(tmp_path, rows), identities=pairs).alarms == []

@@ -59,6 +59,7 @@ HEALTHY = [
     feed("weekdays", 37).query("event_time.dt.day_of_week < 5"),
     feed("christmas", 37, CHRISTMAS, ("2023-12-23", "2024-01-03")),
     feed("easter", 37, ("2022-04-15", "2022-04-19"), ("2023-04-07", "2023-04-11")),
+    feed("until_the_28th", 37).query("event_time.dt.day <= 28"),
     dated(feed("dated", 37)),
     loaded(feed("weekly", 37), "W"),
     loaded(feed("monthly", 37), "M"),
@@ -75,6 +76,7 @@ FAULTY = [
     feed("open_last_christmas", 37, ("2023-12-24", "2023-12-28")),
     delayed(feed("late_last_year", 37, JUNE), "2022-06-06", "2022-06-27", "2022-07-01"),
     feed("august", 37, ("2022-08-01", "2022-08-15"), ("2023-07-31", "2023-08-14")),
+    feed("a_week_later", 37, ("2022-11-17", "2022-11-19"), ("2023-11-23", "2023-11-25")),
     feed("declared", 37, ("2022-08-01", "2022-08-15"), ("2023-07-31", "2023-08-14")),
     thinned(feed("shrunk", 80), "2023-06-05", NOW, 0.3),
     delayed(feed("thin", 1.5), *JUNE, "2023-07-01"),
@@ -106,7 +108,7 @@ def test_each_fault_is_an_open_gap_and_no_habit_is(feeds):
 
 def test_a_gap_closes_once_it_is_filled_comes_round_again_or_turns_out_to_be_the_new_level(feeds):
     closed = gaps(feeds, False)
-    assert closed.keys() == {"late_last_year", "thin", "august", "shrunk"}
+    assert closed.keys() == {"late_last_year", "thin", "august", "a_week_later", "shrunk"}
     assert closed["august"] == ("2022-08-01", "2022-08-15")
 
 

@@ -32,6 +32,15 @@ periods,s,2024-02-10,,2024-03-10,,ok
 periods,s,2024-04-20,,,,ok
 voided,s,2024-01-10,2024-01-10,,,ok
 voided,s,2024-01-10,2024-03-15,,,void
+purged,s,2024-01-10,2024-01-10,2024-03-15,,ok
+purged,s,2024-01-10,2024-06-10,2024-03-15,,void
+calendar,s1,2024-01-01,,2024-01-31,,ok
+calendar,s2,2024-02-01,,2024-02-29,,ok
+calendar,s3,2024-03-01,,2024-03-31,,ok
+rewritten,s,2024-01-10,2024-01-10,2024-02-10,,ok
+rewritten,s,2024-02-10,2024-02-10,2024-05-17,,ok
+migrated,s1,2024-01-10,,2024-03-15,,ok
+successor,s2,2024-03-15,,2024-05-20,,ok
 zero,s,2024-01-10,,0000-00-00 00:00:00,,ok
 epoch,s,2024-01-10,,1970-01-01,,ok
 far,s,2024-01-10,,2026-01-01,,ok
@@ -66,6 +75,10 @@ def shop(tmp_path_factory):
     warehouse.write(
         "watermarks",
         pd.DataFrame(marks, columns=["complete_through", "recorded_at"]).assign(event_type="plan"),
+    )
+    merged_at = pd.Timestamp("2024-03-16")
+    warehouse.write(
+        "identities", [{"visitor_id": "migrated", "customer_id": "successor", "linked_at": merged_at}]
     )
     return warehouse.build("landmark__snapshots", "landmark__missed_outcomes")
 
@@ -102,6 +115,9 @@ LEAVES_IN_MARCH = [(2, 0), (3, 1)]
         "add_on": [(2, 0), (2, 0), (3, 1), (3, 0), (4, 0), (5, 0)],
         "periods": [(2, 0), (3, 1), (5, 0)],
         "voided": [(2, 0), (3, -1)],
+        "purged": LEAVES_IN_MARCH,
+        "calendar": [(2, 0), (3, 1), (4, -1)],
+        "migrated": [(2, 0), (3, 0)],
         "zero": STAYS,
         "epoch": STAYS,
         "far": STAYS,
@@ -127,17 +143,19 @@ def test_the_grace_is_a_key_and_labels_wait_for_it(shop, months):
 
 def test_survival_runs_on_through_renewals(months):
     assert months("chain", "duration") == [(2, 53), (3, 24)]
+    assert months("migrated", "duration") == [(2, 109), (3, 80)]
 
 
 def test_an_end_is_a_feature_only_from_when_it_was_announced(months):
     assert months("notice", "episode_days_to_end") == [(2, -1), (3, -1), (4, 10)]
     assert months("moved", "episode_days_to_end") == [(2, -1), (3, -1), (4, -1), (5, 344)]
-    assert {days for _, days in months("overwritten", "episode_days_to_end")} == {-1}
+    for customer in ("overwritten", "rewritten"):
+        assert {days for _, days in months(customer, "episode_days_to_end")} == {-1}
 
 
 def test_outcomes_between_windows_are_counted(shop, months):
     assert months("on_the_31st", task="thirty") == [(2, 0), (3, 0)]
-    assert shop.query("from landmark__missed_outcomes").to_numpy().tolist() == [["thirty", 1]]
+    assert shop.query("from landmark__missed_outcomes").to_numpy().tolist() == [["thirty", 2]]
 
 
 def test_ends_and_starts_that_are_only_due_do_not_move_an_archive_s_clock(shop):

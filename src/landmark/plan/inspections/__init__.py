@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from landmark.plan.inspections import doubles, money, people, readings, shapes
+from landmark.plan.inspections import doubles, ends, money, people, readings, shapes
 from landmark.plan.inspections.typed import Inspection, TypedInputs
 from landmark.plan.verdict import Finding
 
@@ -12,6 +12,7 @@ IN_A_BUILD: tuple[Inspection, ...] = (
     shapes.unmapped_orders,
     shapes.repeated_totals,
     shapes.unlisted_fields,
+    ends.ends_written_later,
     people.placeholders,
     people.numbered_alike,
     doubles.copies,

@@ -1,8 +1,8 @@
 """Finds the days whose events were loaded more than once, and says what was done about them.
 
 Two equal rows may be honest twins, but a day on which every row has one was loaded twice. Each day of each source
-is judged on its own rows, so no later load changes the decision. An export's day need not be UTC's, so the start or
-the end of a day may be doubled alone.
+is judged on its own rows, and a few stragglers among them do not change the decision. An export's day need not be
+UTC's, so the start or the end of a day may be doubled alone.
 """
 
 from collections.abc import Iterator
@@ -65,6 +65,7 @@ dated as (
     select
         *,
         count(*) over same_day as day_count,
+        bool_or(has_amount) over same_day as day_has_amounts,
         count(case when copy_count = 1 then 1 end) over same_day as single_count,
         min(case when copy_count = 1 then event_time end) over same_day as first_single_at,
         max(case when copy_count = 1 then event_time end) over same_day as last_single_at,
@@ -78,6 +79,7 @@ parted as (
         *,
         case
             when single_count * 10 <= day_count then 'whole'
+            when day_has_amounts and single_count * 4 <= day_count and day_count - single_count >= 6 then 'whole'
             when event_time < first_single_at then 'start'
             when event_time > last_single_at then 'end'
         end as part
@@ -98,7 +100,7 @@ select
     cast(day_count - single_count - count(*) + 1 as double) / (day_count - count(*) + 2) as twin_share
 from loaded
 group by source_no, event_type, day, part, first_single_at, last_single_at, is_all_repeated, load_count, day_count, single_count
-having count(case when copy_count % load_count = 0 then 1 end) * 10 >= count(*) * 9
+having count(case when copy_count % load_count = 0 then 1 end) * 10 >= count(case when copy_count > 1 then 1 end) * 9
 order by source_no, day, event_type, part
 """
 

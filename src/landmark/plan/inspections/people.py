@@ -39,7 +39,8 @@ linked as (
 ),
 
 customers as (
-    select distinct customer_id from {events} as events where exclusion_reason is null
+    select distinct customer_id from {events} as events
+    where exclusion_reason is null and customer_id is distinct from visitor_id
 )
 
 select count(*) as linked_count, count(customers.customer_id) as shared_count

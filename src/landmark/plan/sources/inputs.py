@@ -119,19 +119,19 @@ def plan_input(
 def agree_on_ids(plans: Sequence[InputPlan], declared: Sequence[Source]) -> list[InputPlan]:
     """A customer or a visitor is the same in every source, so what one source shows of their ids holds for all.
 
-    UUIDs are rewritten only where both cases occur, and then in the commoner one, so that most keep their spelling.
+    UUIDs are rewritten only where both cases occur, and then in lower case, whichever is commoner tonight.
     """
     sources = [source for plan in plans for source in plan.sources]
 
-    def commoner_case(name: str) -> str | None:
+    def one_case(name: str) -> str | None:
         counts = sum(
             (Counter(each.ids[name].uuid_counts) for each in sources if name in each.ids), Counter[str]()
         )
-        return max(sorted(counts), key=lambda case: counts[case]) if len(counts) > 1 else None
+        return "lower" if len(counts) > 1 else None
 
     def agreed(name: str, own: IdPlan) -> IdPlan:
         if name not in ("customer_id", "visitor_id"):
-            return replace(own, uuid_case=commoner_case(name))
+            return replace(own, uuid_case=one_case(name))
         real = {plain_id(each) for source in declared for each in source.real_ids.get(name, [])}
         named = {plain_id(each) for source in declared for each in source.placeholder_ids.get(name, [])}
         shown = {each for source in sources if name in source.ids for each in source.ids[name].placeholders}
@@ -140,7 +140,7 @@ def agree_on_ids(plans: Sequence[InputPlan], declared: Sequence[Source]) -> list
             placeholders=sorted(shown - real),
             found={each: count for each, count in own.found.items() if each not in real | named},
             # A link may have an old customer id for its visitor.
-            uuid_case=commoner_case("customer_id") or commoner_case(name),
+            uuid_case=one_case("customer_id") or one_case(name),
         )
 
     return [
