@@ -34,7 +34,8 @@ select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contra
         select
             {%- for column in source.visible %}
             {%- set written = dict(column, sql='source_table.' ~ column.sql) %}
-            {{ landmark.read_column(written, source) if column.kind else written.sql }} as {{ landmark.quote_name(column.alias) }},
+            {%- set zero_as_null = "case when {0} not like '0000-00-00%' then {0} end".format(written.sql) if column.family == 'text' else written.sql %}
+            {{ landmark.read_column(written, source) if column.kind else zero_as_null }} as {{ landmark.quote_name(column.alias) }},
             {%- endfor %}
             {%- for column in source.found %}
             source_table.{{ column.sql }} as {{ landmark.quote_name('#' ~ column.name) }}{{ ',' if not loop.last }}

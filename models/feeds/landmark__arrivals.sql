@@ -1,6 +1,7 @@
 {{ config(materialized='landmark_view') }}
 
 -- Each event type is a feed, and so is each episode type, with its starts and ends. A correction is no news.
+-- An end that was announced arrived with its notice, and shows nothing of the feed when it comes due.
 select
     event_type as feed,
     false as is_episode,
@@ -26,10 +27,7 @@ select
     episode_type as feed,
     true as is_episode,
     customer_id,
-    ended_at as event_time,
-    greatest(known_from, ended_at) as available_at
+    least(ended_at, known_from) as event_time,
+    known_from as available_at
 from {{ ref('landmark__ends') }}
-where
-    ended_at < known_until
-    and ended_at <= (select clock.now_at from {{ ref('landmark__clock') }} as clock)
 qualify row_number() over (partition by customer_id, episode_id, started_at order by known_from) = 1

@@ -9,5 +9,6 @@ def model(dbt, session):
         arrivals.CLOCK,
         state=["runs"],
         build=dbt.ref("landmark__build"),
+        input_plan=dbt.ref("landmark__input_plan"),
         profile=dbt.ref("landmark__input_profile"),
     )

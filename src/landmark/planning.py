@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
 
@@ -30,11 +30,12 @@ def plan_declarations(warehouse: Warehouse) -> Rows:
 
 
 def plan_inputs(warehouse: Warehouse) -> Rows:
-    (build,) = warehouse.rows("select declarations, run_started_at from {build}")
-    return _rows(input_plan(warehouse.files, build["declarations"], build["run_started_at"]))
+    # A snapshot or a model that this very run has built may bear a time after the run's start.
+    opened_at = datetime.now(UTC).replace(tzinfo=None)
+    return _rows(input_plan(warehouse.files, warehouse.value("select declarations from {build}"), opened_at))
 
 
-def input_plan(files: Files, declarations: str, started_at: datetime) -> dict[str, Any]:
+def input_plan(files: Files, declarations: str, opened_at: datetime) -> dict[str, Any]:
     """Opens every source. Nothing that arrived after `horizon` is read, and a row past `real_horizon` is misdated."""
     settings, declared = read_settings(declarations), json.loads(declarations)
     plans = [
@@ -49,11 +50,12 @@ def input_plan(files: Files, declarations: str, started_at: datetime) -> dict[st
         for name in CONTRACTS
     ]
     sources = [source for name in CONTRACTS for source in settings.sources(name)]
-    horizon = settings.now or started_at
+    horizon = settings.now or opened_at
     return {
         "inputs": {plan.input: plan.to_dict() for plan in agree_on_ids(plans, sources)},
+        "opened_at": opened_at.isoformat(),
         "horizon": f"timestamp '{horizon:%Y-%m-%d %H:%M:%S.%f}'",
-        "real_horizon": f"timestamp '{max(horizon, started_at):%Y-%m-%d %H:%M:%S.%f}'",
+        "real_horizon": f"timestamp '{max(horizon, opened_at):%Y-%m-%d %H:%M:%S.%f}'",
         "purchase_types": settings.roles["purchase"],
         "repeatable_sources": [each.number for each in settings.events if each.doubled_days != "keep"],
         "ordinary_rules": ORDINARY_RULES,

@@ -31,7 +31,7 @@ _PUBLISHED = """
     inner join {runs} as runs on scores.run_id = runs.run_id
     inner join {registry} as models on scores.model_id = models.model_id and models.part = 'model'
     where scores.task = $task
-        and scores.customer_id = $customer_id
+        and (scores.customer_id = $customer_id or ($customer_id like '%@%' and lower(scores.customer_id) = lower($customer_id)))
         and scores.episode_id = coalesce($episode_id, scores.episode_id)
         and scores.as_of = coalesce($as_of, scores.as_of)
         and scores.run_id = coalesce($run_id, scores.run_id)

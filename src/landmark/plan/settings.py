@@ -100,7 +100,7 @@ class Settings(Declaration):
     now: Moment | None = key(
         None,
         "The moment that the build takes for now, in UTC unless it has an offset. Nothing later is read.",
-        unset="the run's start",
+        unset="when the run opens its inputs",
     )
     timezone: Zone = key("UTC", "The zone of times that carry none, such as `America/New_York`.")
     max_excluded_share: Share = key(0.02, "The share of faulty rows that a source may have.")

@@ -1,5 +1,6 @@
 """Tells a loader that has gone silent from a pause that the business always makes, and so sets the clock."""
 
+import json
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from itertools import pairwise
@@ -93,9 +94,10 @@ def _newest_arrival(days: list[dict[str, Any]]) -> datetime | None:
 def set_clock(warehouse: Warehouse) -> list[dict[str, Any]]:
     """The row of `landmark__clock`."""
     build, last = Build.of(warehouse), last_run(warehouse)
+    opened_at = warehouse.value("select definition from {input_plan} as plans where part = 'opened_at'")
     row = clock(
         build.settings,
-        build.run_started_at,
+        datetime.fromisoformat(json.loads(opened_at)),
         Arrivals.read(warehouse),
         last is not None and not last["is_archive"],
     )

@@ -42,7 +42,7 @@ class ModelStore:
         test_from, test_until = (None, None) if failures else (tested["min"], tested["max"])
         look = None
         if test_from and test_until:
-            look = earlier_look(job, self._registry.of_task(task.name), test_from, test_until)
+            look = earlier_look(job, self._rivals(job, model.inputs), test_from, test_until)
         for part, table in tables.items():
             self._registry.add(part, task.name, model_id, table)
         self._registry.add("findings", task.name, model_id, [untouched_test(look)])
@@ -80,3 +80,16 @@ class ModelStore:
                 "reference": json.dumps(model.reference),
             }
         )
+
+    def _rivals(self, job: Job, inputs: list[str]) -> list[Record]:
+        """The task's earlier models. To remove an input that they had to leave out anyway is to choose nothing."""
+        records = self._registry.of_task(job.task.name)
+        if all(row["task"] != job.task.name for row in self._registry.stored("left_out", "task")):
+            return records
+        signatures = {name: self._inputs.signatures[name] for name in inputs}
+        return [
+            record
+            for record in records
+            if record.question_version != question_version(job.task)
+            or json.loads(record.input_signatures) != signatures
+        ]

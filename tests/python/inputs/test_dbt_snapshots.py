@@ -51,9 +51,13 @@ def crm(tmp_path_factory):
         f"insert into customers values {ROW.format('restored')}",
     ):
         warehouse.query(change)
-        assert warehouse.dbt("snapshot").success
+        # The snapshots are taken within the run that reads them.
+        outcome = warehouse.dbt(
+            "build", "--select", "+landmark__input_attributes", "--exclude", "resource_type:test"
+        )
+        assert outcome.success, outcome.log
         moments.append(utc_now())
-    return warehouse.build("landmark__input_attributes"), moments
+    return warehouse, moments
 
 
 def history(crm, source_no, customer):
@@ -61,7 +65,7 @@ def history(crm, source_no, customer):
     warehouse, moments = crm
     rows = warehouse.query(
         "select distinct value, available_at from landmark__typed_attributes "
-        "where source_no = ? and customer_id = ? order by available_at",
+        "where exclusion_reason is null and source_no = ? and customer_id = ? order by available_at",
         source_no,
         customer,
     )

@@ -45,4 +45,19 @@ def test_ends_that_claim_to_be_known_at_the_start_must_reach_past_the_data(tmp_p
 
     assert alarms(ends) == []
     (problem,) = alarms(ends.where(ends <= starts.max()))
-    assert "written in later" in problem and "end_available_at: null" in problem
+    assert "none lies ahead" in problem and "end_available_at: null" in problem
+
+
+def test_a_pending_notice_needs_its_end_which_a_zero_date_does_not_hide(tmp_path):
+    starts = pd.date_range("2023-03-01 10:00", "2024-03-20", freq="5D")
+    rows = pd.DataFrame({"customer_id": range(1, len(starts) + 1), "episode_id": "s", "started_at": starts})
+    rows["end_available_at"], rows["due"] = starts + pd.Timedelta(days=1), starts + pd.Timedelta(days=20)
+    rows["ended"] = rows.due.astype(str).where(rows.due < starts.max(), "0000-00-00 00:00:00")
+
+    def alarms(ended_at):
+        keys = {"episode_type": "plan", "columns": {"ended_at": ended_at}}
+        episodes = source(tmp_path, rows.to_csv(index=False), "plans", **keys)
+        return read(events=source(tmp_path, orders()), episodes=episodes).alarms
+
+    assert "none lies ahead" in alarms("ended")[0]
+    assert alarms({"sql": "coalesce(ended, due)"}) == []

@@ -214,6 +214,12 @@ def test_a_model_that_reads_a_caught_input_stops_serving_that_night_and_cannot_b
     assert set(nights.scores()["model_id"]) == {honest["model_id"]}
 
 
+def test_to_remove_an_input_that_was_left_out_uses_up_no_test_period(nights):
+    nights.build(with_region(20), caught=[CAUGHT])
+    assert nights.build(shop(20), inputs="2")["is_retrained"]
+    assert not nights.part("model")["needs_new_holdout"].item()
+
+
 def test_nothing_is_scored_if_no_model_can_be_trained_without_the_caught_input(nights):
     nights.build(with_region(20))
     data = with_region(21)

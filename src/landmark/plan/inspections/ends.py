@@ -8,6 +8,7 @@ from landmark.plan.inspections.typed import TypedInputs
 from landmark.plan.verdict import Finding
 
 _DAY = pd.Timedelta(days=1)
+_SLACK, _RECENT = 2 * _DAY, 180 * _DAY
 # How many ends should still lie ahead before it means something that none does.
 _ENOUGH = 7
 
@@ -16,33 +17,37 @@ _ENDS_BY_DAY = """
         cast(cast(least(available_at, started_at) as date) as timestamp) as start_day,
         cast(cast(end_available_at as date) as timestamp) as stated_day,
         cast(cast(ended_at as date) as timestamp) as end_day,
+        is_only_row,
         count(*) as row_count
-    from {episodes} as episodes
-    where exclusion_reason is null and source_no = $number
-    group by 1, 2, 3
+    from (
+        select *, count(*) over (partition by customer_id, episode_id) = 1 as is_only_row from {episodes} as episodes
+        where exclusion_reason is null and source_no = $number
+    ) as usable
+    group by 1, 2, 3, 4
 """
 
 
 def ends_written_later(inputs: TypedInputs) -> Iterator[Finding]:
-    """Terms that are fixed at the start reach past the newest start. Ends that are filled in when they happen never do."""
+    """If ends are known ahead, some lie ahead now. Otherwise training sees notices that scoring never will."""
     for source in inputs.sources("episodes"):
         if "end_available_at" not in source.mapped:
             continue
         days = inputs.warehouse.frame(_ENDS_BY_DAY, number=source.number)
-        newest = days.start_day.max()
-        fixed = days[(days.stated_day <= days.start_day + _DAY) & (days.end_day > days.stated_day + _DAY)]
-        if fixed.empty or fixed.end_day.max() > newest + 7 * _DAY:
+        newest = pd.concat([days.start_day, days.stated_day]).max()
+        announced = days[days.end_day > days.stated_day + _SLACK]
+        if announced.empty or announced.end_day.max() > newest + _SLACK:
             continue
-        span = max(newest - days.start_day.min(), _DAY)
-        expected = (
-            (fixed.end_day - fixed.start_day - 7 * _DAY).clip(lower=0 * _DAY) / span * fixed.row_count
-        ).sum()
-        if expected >= _ENOUGH:
+        recent = announced[announced.stated_day > newest - _RECENT]
+        expected = ((recent.end_day - recent.stated_day - _SLACK) / _RECENT * recent.row_count).sum()
+        # A notice with no end is a surer sign, unless it is a later row that withdraws one.
+        is_waiting = (days.stated_day > newest - _RECENT) & days.end_day.isna() & days.is_only_row
+        if expected >= _ENOUGH or (is_waiting.any() and expected >= 1):
             yield Finding(
                 "backdated_ends",
                 "error",
                 source.var,
-                f"{source.place} says of {fixed.row_count.sum():,} ends that they were known at the start, but none lies "
-                f"ahead, where about {expected:,.0f} would. They were written in later, and would give the outcome away.",
-                "Map end_available_at to when each end became known, or set end_available_at: null under `columns`.",
+                f"{source.place} says of {announced.row_count.sum():,} ends that they were known ahead, but none lies "
+                f"ahead now, where about {expected:,.0f} would. Training would see notices that scoring cannot.",
+                "Map ended_at so that it holds the ends that are due, and end_available_at to when each became known. "
+                "Or set end_available_at: null under `columns`.",
             )

@@ -81,7 +81,9 @@ def _conversion(source: SourcePlan, currencies: list[str]) -> str:
     numbers = f", with numbers: {yaml_list(texts)} beside `from`" if texts and not value.is_expression else ""
     rates = " ".join(f"when '{each}' then <rate>" for each in currencies[:8])
     sql = f"{amount} * case {column.alias} {rates} end".replace('"', '\\"')
-    only = f"""Or keep one currency: where: "{column.alias} = '{currencies[0]}'". """ * (len(currencies) > 1)
+    condition = f"{column.alias} = '{currencies[0]}'"
+    where = f"""add `and {condition}` to its `where`""" if source.where else f'where: "{condition}"'
+    only = f"Or keep one currency: {where}. " * (len(currencies) > 1)
     return (
         f"""In {source.place}, convert them under `columns`: value: {{sql: "{sql}"}}{numbers}. """
         f"{only}If the values have been converted already, set one_currency: true."

@@ -83,7 +83,12 @@ def _comparison(engine: Files, source: Source, stack: Stack) -> _Comparison:
     def plain(column: Column) -> str:
         text = f"trim(cast({column.sql} as string))"
         if column.kind == "time":
-            return f"coalesce(cast({minutes(engine, column, time_format, source.place)} as string), {text})"
+            moment = minutes(engine, column, time_format, source.place)
+            if orders := stack.columns("order_id"):
+                # An order's lines are known again in a copy that has lost their times.
+                day = f"cast(floor({moment} / 1440) as bigint)"
+                moment = f"case when {is_filled(engine, orders)} then {day} else {moment} end"
+            return f"coalesce(cast({moment} as string), {text})"
         if column.kind in ("number", "double"):
             return f"cast({rough_number(engine, column)} as string)"
         return engine.replace(text, r"^0*([0-9]+)(?:[.,]0+)?$", r"\1")
@@ -191,14 +196,17 @@ def _groups(pairs: Collection[Pair]) -> list[list[int]]:
 
 
 def _numbered(stack: Stack, comparison: _Comparison, group: Sequence[int]) -> str:
-    """The group's rows, with a number for each copy. The first is from the shortest name, as an original has."""
+    """The group's rows, with a number for each copy. The first has a time, and else the shortest name, as an original."""
     ranked = sorted(group, key=lambda number: (len(stack.labels[number]), -number))
     rank = " ".join(f"when {number} then {position}" for position, number in enumerate(ranked))
     return f"""(
-        select *, row_number() over (partition by row_key, twin_no order by case part_no {rank} end) as copy_no
+        select *, row_number() over (partition by row_key, twin_no order by is_midnight, case part_no {rank} end) as copy_no
         from (
             select *, row_number() over (partition by row_key, part_no order by part_no) as twin_no
-            from (select *, {comparison.key} as row_key from {stack.rows(group)} as parts) as keyed
+            from (
+                select *, {comparison.key} as row_key, {comparison.minute} % 1440 = 0 as is_midnight
+                from {stack.rows(group)} as parts
+            ) as keyed
         ) as twins
     ) as copies"""
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 
 from landmark.engines.files import Files, Reader
 from landmark.errors import Refusal
@@ -137,7 +138,8 @@ def _lacks(
     remedies = ["Correct the header, or list the files of each layout as a source with its own `columns`."]
     if column.kind:
         theirs = {each.key for each in holders[0].columns}
-        other = next((each.alias for each in part.columns if each.key not in theirs), "<other>")
+        unmatched = [each.alias for each in part.columns if each.key not in theirs]
+        other = next(iter(get_close_matches(column.alias, unmatched, 1, cutoff=0)), "<other>")
         keys = f'columns: {{{name}: {{sql: "coalesce({column.alias}, {other})"}}}}'
         keys += f", numbers: [{column.alias}, {other}]" if column.kind == "number" else ""
         remedies.append(f"If it is called {other} there, set {keys}.")

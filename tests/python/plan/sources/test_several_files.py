@@ -155,3 +155,9 @@ def test_a_time_that_sql_computes_is_compared_too(engine, tmp_path):
     columns = {"event_time": {"sql": "date || ' ' || clock"}}
     source = folder_source(tmp_path, {"a.csv": split[:35], "b.csv": split[29:]}, columns=columns)
     assert len(read(engine, source)["value"]) == 61
+
+
+def test_a_copy_that_has_lost_its_times_is_known_by_its_orders_and_the_timed_rows_stay(engine, tmp_path):
+    timed = OCTOBER.assign(order_id=range(1, len(OCTOBER) + 1), Date=OCTOBER.Date + pd.Timedelta(minutes=7))
+    source = folder_source(tmp_path, {"2026-10.csv": timed, "10.csv": timed.assign(Date=timed.Date.dt.date)})
+    assert sorted(read(engine, source)["event_time"]) == sorted(timed.Date.astype(str))
