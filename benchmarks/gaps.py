@@ -75,12 +75,17 @@ class Rule:
         self.database.sql(
             "create table stated (event_type text, complete_through timestamp, recorded_at timestamp)"
         )
-        macro = Project((f"--project-dir={ROOT}", f"--profiles-dir={ROOT}")).macro
-        plan = gap_plan([], EventRoles().types())
-        self._counts = macro("arrival_hours", arrivals="arrivals")
-        self._due = macro("due_days", arrival_hours="hours", clock="clock", plan=plan)
-        self._missing = macro(
-            "missing_days", due_days="due", arrival_hours="hours", watermarks="stated", plan=plan
+        project = Project((f"--project-dir={ROOT}", f"--profiles-dir={ROOT}"))
+        tables = {
+            "arrivals": "arrivals",
+            "arrival_hours": "hours",
+            "clock": "clock",
+            "due_days": "due",
+            "input_watermarks": "stated",
+        }
+        self._counts, self._due, self._missing = (
+            project.model_sql(name, tables, {"gaps": gap_plan([], EventRoles().types())})
+            for name in ("arrival_hours", "due_days", "missing_days")
         )
 
     def read(self, arrivals: str) -> None:

@@ -211,7 +211,8 @@
         {%- endfor %}
     {% endset %}
 
-    {# In the altered world the ids merge in pairs, and each pair into a new one. Half of the old links stay, to make chains. #}
+    {# In the altered world the ids merge in pairs, and each pair into a new one. Half of the old links stay, to make chains.
+       That comes an hour on, so that the late rows first reach the ids that they were planted for. #}
     {% set identities %}
         select visitor_id, customer_id, linked_at, available_at from {{ ref('landmark__input_identities') }}
         where visitor_id {{ sampled }} {% if not is_altered %} and available_at <= {{ at }} {% endif %}
@@ -220,7 +221,7 @@
         select
             visitor_id,
             coalesce(case when row_number() over by_id % 2 = 0 then lag(visitor_id) over by_id end, visitor_id || '+'),
-            {{ at }}, {{ just_after }}
+            {{ at }}, {{ landmark.add_days(at, 1 / 24) }}
         from {{ landmark.scratch('visitors') }}
         where visitor_id not in (select visitor_id from {{ ref('landmark__links') }}) or {{ landmark.draw('visitor_id') }} < 0.5
         window by_id as (order by visitor_id)

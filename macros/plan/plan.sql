@@ -32,3 +32,9 @@
     {% endfor %}
     {{ return(plan) }}
 {% endmacro %}
+
+
+{# For a command that runs a model's SQL with nothing built. #}
+{% macro rendered(code) %}
+    {{ return(render(code)) }}
+{% endmacro %}

@@ -1,7 +1,7 @@
 {% set plan = landmark.plan() %}
 
 with open_gaps as (
-    {{ landmark.open_gaps(ref('landmark__missing_days'), ref('landmark__due_days')) }}
+    select * from {{ ref('landmark__open_gaps') }}
 ),
 
 windows as (

@@ -17,6 +17,9 @@ models:
   - name: landmark__missing_days
     description: The days of each gap, with how much they lacked and from when until when. Labels, features and alerts read it.
 
+  - name: landmark__open_gaps
+    description: Each gap that is open now, with the words that name it and the line of YAML that settles it.
+
   - name: landmark__late_rows
     description: In outcome feeds without `available_at`, the rows that each build found in weeks that the one before had passed.
 

@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
         verdict = judge_inputs(inputs.plans, profile, settings)
         verdict.add(inspect(inputs, INSPECTIONS))
         if not verdict.problems:
-            verdict.add([*find_gaps(warehouse, dbt.macro, settings), *hindsight_findings(inputs)])
+            verdict.add([*find_gaps(warehouse, dbt.model_sql, settings), *hindsight_findings(inputs)])
         if now["is_archive"]:
             verdict.add([Finding("stale_input", "warning", "events", describe_archive(now["now_at"]), "")])
         print(

@@ -1,7 +1,10 @@
 """The user's dbt project, as a command outside a build needs it: its target, and where each model is."""
 
 import argparse
+import json
 import os
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -93,6 +96,14 @@ class Project:
             return adapter.execute_macro(name, self._manifest, "landmark", kwargs=arguments)
         except DbtBaseException as error:
             raise Refusal(str(error)) from None
+
+    def model_sql(self, name: str, relations: Mapping[str, str], plan: Mapping[str, Any]) -> str:
+        """One of Landmark's models over other relations than those built, with `plan` for the stored plan."""
+        code = self._manifest.nodes[f"model.landmark.landmark__{name}"].raw_code
+        code = re.sub(r"ref\('landmark__(\w+)'\)", lambda found: json.dumps(relations[found[1]]), code)
+        return self.macro(
+            "rendered", code=code.replace("landmark.plan()", f"fromjson({json.dumps(json.dumps(plan))})")
+        )
 
     @property
     def state(self) -> dict[str, str]:

@@ -20,25 +20,19 @@ _STATED = """
 """
 
 
-def find_gaps(warehouse: Warehouse, macro: Callable[..., str], settings: Settings) -> list[Finding]:
+def find_gaps(warehouse: Warehouse, model_sql: Callable[..., str], settings: Settings) -> list[Finding]:
     """A warning for each undeclared gap in the events, with the line of YAML that settles it.
 
-    The warehouse has the typed `events` and `watermarks`, their `profile` and the `clock`. `macro` renders one of Landmark's.
+    The warehouse has the typed `events` and `watermarks`, their `profile` and the `clock`.
     """
-    plan = gap_plan(settings.known_gaps, settings.roles)
+    plan = {"gaps": gap_plan(settings.known_gaps, settings.roles)}
     has_visitors = "visitor_id" in warehouse.arrow("select * from {events} as events limit 0").column_names
     events = _ARRIVALS.replace(
         "{who}", "coalesce(customer_id, visitor_id)" if has_visitors else "customer_id"
     )
-    clock, arrivals, stated = (
-        f"(select * from ({warehouse.expand(sql)}) as found)"
-        for sql in ("select * from {clock}", events, _STATED)
-    )
-    hours = warehouse.keep("arrival_hours", macro("arrival_hours", arrivals=arrivals))
-    due = warehouse.keep("due_days", macro("due_days", arrival_hours=hours, clock=clock, plan=plan))
-    missing = warehouse.keep(
-        "missing_days", macro("missing_days", due_days=due, arrival_hours=hours, watermarks=stated, plan=plan)
-    )
-    warehouse.keep("open_gaps", macro("open_gaps", missing_days=missing, due_days=due))
+    given = {"clock": "select * from {clock}", "arrivals": events, "input_watermarks": _STATED}
+    relations = {name: f"(select * from ({warehouse.expand(sql)}) as found)" for name, sql in given.items()}
+    for name in ("arrival_hours", "due_days", "missing_days", "open_gaps"):
+        relations[name] = warehouse.keep(name, model_sql(name, relations, plan))
     gaps = warehouse.rows("select * from {open_gaps} as gaps where not is_declared order by first_day, feed")
     return [Finding("stalled_feed", "warning", gap["feed"], gap["message"], gap["remedy"]) for gap in gaps]

@@ -43,7 +43,7 @@ class KnownGap(Declaration):
 
 
 def gap_plan(known: Iterable[KnownGap], roles: Mapping[str, list[str]]) -> dict[str, Any]:
-    """What the macros of `macros/feeds/` loop over."""
+    """What `landmark__due_days` and `landmark__missing_days` loop over."""
     declared = [
         {
             "feed": feed,

@@ -57,6 +57,7 @@ def test_when_everything_stops_the_input_is_stale_and_no_feed_is_blamed(shop):
         "--select",
         "landmark__due_days",
         "landmark__missing_days",
+        "landmark__open_gaps",
         "landmark__input_changes",
         "landmark__input_alerts",
     )

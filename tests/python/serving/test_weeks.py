@@ -188,7 +188,9 @@ def test_the_campaign_keeps_its_holdout_and_measures_its_first_round(warehouse, 
     assert last.assignment_log["as_of"].nunique() == len(WEEKS)
     result = last.campaign_results.set_index("score_band").loc["all"]
     purchases = pd.read_parquet(warehouse.settings["events"]).query("event_type == 'purchase'")
-    buyers = purchases[purchases["event_time"].between(*map(monday, WEEKS[:2]))]["customer_id"]
+    buyers = purchases[purchases["event_time"].dt.tz_localize(None).between(*map(monday, WEEKS[:2]))][
+        "customer_id"
+    ]
     audience = nights[WEEKS[0]].audiences
     rates = audience["customer_id"].isin(buyers).groupby(audience["arm"]).mean()
     assert result["effect"] == pytest.approx(rates["treatment"] - rates["holdout"])

@@ -206,12 +206,12 @@ def test_labels_and_features_of_a_past_build_are_the_history_of_a_later_one(tmp_
 # The file, the right SQL and the wrong SQL.
 HINDSIGHT = {
     "counts rows that came after they were due": (
-        "macros/feeds/due_days.sql",
+        "models/feeds/landmark__due_days.sql",
         "explained.due_us >= arrivals.arrived_us",
         "true",
     ),
     "closes a gap before it was filled": (
-        "macros/feeds/missing_days.sql",
+        "models/feeds/landmark__missing_days.sql",
         "latecomers.arrived_by as changed_at",
         "gap_days.due_at as changed_at",
     ),

@@ -57,8 +57,12 @@ def _switch(
     if len(near) < 2 * MIN_ROWS or abs(is_member[below].mean() - is_member[above].mean()) < _MIN_PURITY:
         return None
     is_sharp = np.abs(total[near] - point).max() <= max(_NEAR * abs(point), 1)
+    # Two kinds of customer thin out towards each other, whereas a cut runs through a crowd.
+    flanks = order[:cut][-2 * MIN_ROWS : -MIN_ROWS + 1], order[cut:][MIN_ROWS - 1 : 2 * MIN_ROWS]
+    middle = total[order[cut:][:MIN_ROWS]].max() - total[below].min()
+    is_crowded = middle <= 2 * sum(np.ptp(total[each]) for each in flanks) + 2
     # A course that ends on one day parts its students from the next course's by their last visit.
     is_within_cohorts = (
         table.within_cohort(is_member[near].astype(float), near).var() >= is_member[near].var() / 2
     )
-    return float(point) if is_sharp and is_within_cohorts else None
+    return float(point) if is_sharp and is_crowded and is_within_cohorts else None

@@ -1,5 +1,3 @@
-{# Each gap that is open now, with the words that name it and the line of YAML that settles it. #}
-{% macro open_gaps(missing_days, due_days) -%}
 with gaps as (
     select
         feed,
@@ -10,7 +8,7 @@ with gaps as (
         cast({{ landmark.day_start('min(day_no)') }} as date) as first_day,
         cast({{ landmark.day_start('max(day_no)') }} as date) as last_day,
         sum(visit_count) / nullif(sum(usual_count), 0) as delivered_share
-    from {{ missing_days }}
+    from {{ ref('landmark__missing_days') }}
     where closed_at = {{ landmark.end_of_time() }}
     group by feed, gap_no, is_declared
 ),
@@ -19,7 +17,7 @@ feeds as (
     select
         feed,
         max(day_no) filter (where visit_count > 0) as last_day_no
-    from {{ due_days }}
+    from {{ ref('landmark__due_days') }}
     group by feed
 )
 
@@ -47,4 +45,3 @@ select
     ) as remedy
 from gaps
 inner join feeds on gaps.feed = feeds.feed
-{%- endmacro %}
