@@ -44,8 +44,8 @@ stalled_feeds as (
     select
         'stalled_feed' as kind,
         case
-            when is_vital and is_blinding and is_ongoing and is_outlived and delivered_share < 0.2 and day_count >= 3 and not is_declared
-                then 'error'
+            when is_declared or not (is_vital and is_blinding) then 'warning'
+            when is_ongoing and is_outlived and delivered_share < 0.2 and day_count >= 3 then 'error'
             else 'warning'
         end as severity,
         concat(feed, ', from ', first_day) as subject,

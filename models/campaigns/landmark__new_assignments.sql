@@ -82,7 +82,10 @@ dated_today as (
         typed.event_time
     from {{ ref('landmark__typed_events') }} as typed
     inner join clock on {{ landmark.is_dated_today('typed') }}
-    where {{ landmark.selects(selection, 'typed') }} and typed.exclusion_reason is null and {{ landmark.literal(not selection.is_indeterminate) }}
+    where
+        {{ landmark.selects(selection, 'typed') }}
+        and typed.exclusion_reason is null
+        and {{ landmark.literal(not selection.is_indeterminate) }}
     {{ 'union all' if not loop.last }}
     {%- endfor %}
 ),
@@ -98,7 +101,8 @@ settled_today as (
             dated_today.task = windows.task
             and dated_today.event_time >= windows.label_start
             and dated_today.event_time < windows.label_end
-    where dated_today.task in (select campaigns.task from campaigns where campaigns.kind = 'binary' and campaigns.decided = 'grid')
+    inner join campaigns on dated_today.task = campaigns.task
+    where campaigns.kind = 'binary' and campaigns.decided = 'grid'
 ),
 
 -- A customer keeps the arm and the odds of their first assignment, even if the holdout's share changes.

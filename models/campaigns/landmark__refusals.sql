@@ -157,7 +157,8 @@ events as (
     select
         coalesce(customer_id, visitor_id) as customer_id,
         event_type,
-        case when exclusion_rule in ('negative', 'not_finite', 'undecided', 'contested', 'retraction') then event_time end as event_time
+        case when exclusion_rule in ('negative', 'not_finite', 'undecided', 'contested', 'retraction') then event_time end
+            as event_time
     from {{ ref('landmark__typed_events') }}
     where exclusion_rule != 'doubled' or cast(event_time as date) in (
         select profile.event_day from {{ ref('landmark__input_profile') }} as profile

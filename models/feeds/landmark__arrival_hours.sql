@@ -15,7 +15,7 @@ select
     {{ landmark.next_hour('available_at') }} as arrived_by,
     case when delay_us = 0 then 0 else cast(ceil(4 * log2(1 + delay_us / 60000000)) as int) end as band,
     count(*) as row_count,
-    count(distinct (customer_id, event_time)) as visit_count,
+    count(distinct (customer_id, event_time)) as visit_count,  -- noqa: ST08, LT01, LT06
     max(delay_us) as delay_us,
     max(event_time) as newest_at,
     min(available_at) as first_available_at

@@ -18,12 +18,20 @@ declared as (
     {{ landmark.inline_rows({'feed': 'string', 'first_day': 'int', 'end_day': 'int', 'cause': 'string'}, plan.declared) }}
 ),
 
+feeds as (
+    select
+        feed,
+        min(day_no) as first_day_no
+    from arrivals
+    group by feed
+),
+
 calendar as (
     select
         feeds.feed,
         {{ landmark.day_no('clock.now_at') }} as today_no,
         {{ landmark.count_up_to(landmark.day_no('clock.now_at') ~ ' - feeds.first_day_no') }} as days_back
-    from (select feed, min(day_no) as first_day_no from arrivals group by feed) as feeds
+    from feeds
     cross join {{ ref('landmark__clock') }} as clock
 ),
 

@@ -13,8 +13,10 @@ measured as (
         *,
         (sqrt(usual_count) - sqrt(visit_count)) / spread as shortfall,
         (visit_count = 0 or (3 * visit_count <= 2 * usual_count and sqrt(usual_count) - sqrt(visit_count) >= 1))
-        and (not {{ is_month_end }} or max(case when {{ is_month_end }} then visit_count end) over (partition by feed order by day_no) > 0)
-            as is_short
+        and (
+            not {{ is_month_end }}
+            or max(case when {{ is_month_end }} then visit_count end) over (partition by feed order by day_no) > 0
+        ) as is_short
     from {{ ref('landmark__due_days') }}
     where cause is distinct from 'loss'
 ),

@@ -7,12 +7,16 @@ with retractions as (
     select * from {{ ref('landmark__input_retractions') }}
 ),
 
+linked as (
+    select distinct visitor_id from {{ ref('landmark__links') }}
+),
+
 arrivals as (
     select
         events.*,
         events.customer_id is null or linked.visitor_id is not null as may_change_hands
     from {{ ref('landmark__input_events') }} as events
-    left join (select distinct visitor_id from {{ ref('landmark__links') }}) as linked on events.customer_id = linked.visitor_id
+    left join linked on events.customer_id = linked.visitor_id
 ),
 
 -- Only an event that comes again, or that may turn out to be another's, can be replaced. The rest need no sorting.

@@ -32,10 +32,12 @@ union all
 select
     coalesce(links.customer_id, contacts.customer_id) as customer_id,
     {%- for field in fields %}
-    {{ 'contacts.' ~ field if field in contact_fields else ('0' if field == 'source_no' else 'null') ~ ' as ' ~ adapter.quote(field) }},
+    {%- set absent = ('0' if field == 'source_no' else 'null') ~ ' as ' ~ adapter.quote(field) %}
+    {{ 'contacts.' ~ field if field in contact_fields else absent }},
     {%- endfor %}
     greatest(contacts.available_at, links.known_from) as known_from,
     coalesce(links.known_until, {{ landmark.end_of_time() }}) as known_until,
     true as is_first_version
 from {{ ref('landmark__contacts') }} as contacts
-left join {{ ref('landmark__links') }} as links on contacts.customer_id = links.visitor_id and contacts.available_at < links.known_until
+left join {{ ref('landmark__links') }} as links
+    on contacts.customer_id = links.visitor_id and contacts.available_at < links.known_until

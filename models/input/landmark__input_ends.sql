@@ -10,6 +10,15 @@ with arrived as (
     from {{ ref('landmark__typed_episodes') }} as typed
     inner join {{ ref('landmark__clock') }} as clock on typed.available_at <= clock.now_at
     where coalesce(typed.exclusion_rule, 'retraction') = 'retraction'
+),
+
+-- Of rows that came together, the latest period and the latest end stand.
+last_rows as (
+    select * from arrived
+    qualify row_number() over (
+        partition by customer_id, episode_id, stated_at
+        order by started_at desc nulls last, ended_at desc nulls last, available_at asc, end_available_at asc nulls last
+    ) = 1
 )
 
 -- An end on the first row of an episode, or of a period, may have been written there later.
@@ -32,8 +41,4 @@ select
         when end_available_at is not null or (is_later_row and not is_availability_assumed) then stated_at
         else greatest(stated_at, _ended_by)
     end as end_available_at
-from arrived
-qualify row_number() over (
-    partition by customer_id, episode_id, stated_at
-    order by started_at desc nulls last, arrived.ended_at desc nulls last, available_at asc, arrived.end_available_at asc nulls last
-) = 1
+from last_rows

@@ -32,7 +32,7 @@ starts as (
 ),
 
 -- An account's own episodes can continue each other, and so can those of one that it is merged with.
-merges as (
+merged_ids as (
     select
         visitor_id,
         customer_id,
@@ -43,11 +43,23 @@ merges as (
 ),
 
 kin as (
-    select distinct customer_id, customer_id as other_id, {{ landmark.start_of_time() }} as known_from from starts
+    select distinct
+        customer_id,
+        customer_id as other_id,
+        {{ landmark.start_of_time() }} as known_from
+    from starts
     union all
-    select customer_id, visitor_id as other_id, known_from from merges
+    select
+        customer_id,
+        visitor_id as other_id,
+        known_from
+    from merged_ids
     union all
-    select visitor_id as customer_id, customer_id as other_id, known_from from merges
+    select
+        visitor_id as customer_id,
+        customer_id as other_id,
+        known_from
+    from merged_ids
 ),
 
 -- A renewal or a change of plan: a later episode starts within the days of grace, before or after the end.
@@ -67,8 +79,7 @@ handovers as (
         on kin.other_id = starts.customer_id and ends.episode_type = starts.episode_type and ends.started_at < starts.started_at
     where
         not ends.is_retraction
-        and cast(starts.started_at as date) between cast(ends.ended_at as date) - ends.grace_days
-        and cast(ends.ended_at as date) + ends.grace_days
+        and abs({{ landmark.day_no('starts.started_at') }} - {{ landmark.day_no('ends.ended_at') }}) <= ends.grace_days
 ),
 
 continued as (
@@ -146,7 +157,7 @@ departures as (
         earlier.continued_from is not null
         and later.is_successor_from is not null
         and later.known_from < coalesce(later.continued_from, {{ landmark.end_of_time() }})
-        and cast(later.started_at as date) >= cast(earlier.ended_at as date) - earlier.grace_days
+        and {{ landmark.day_no('later.started_at') }} >= {{ landmark.day_no('earlier.ended_at') }} - earlier.grace_days
 )
 
 select departures.*

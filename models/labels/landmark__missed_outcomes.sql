@@ -33,7 +33,8 @@ missed as (
         decisions.customer_id,
         departures.ended_at as outcome_at
     from holes
-    inner join {{ ref('landmark__episode_decisions') }} as decisions on holes.task = decisions.task and holes.as_of = decisions.as_of
+    inner join {{ ref('landmark__episode_decisions') }} as decisions
+        on holes.task = decisions.task and holes.as_of = decisions.as_of
     inner join {{ ref('landmark__departures') }} as departures
         on
             decisions.task = departures.task
