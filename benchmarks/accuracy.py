@@ -186,8 +186,8 @@ BARS = {
 }
 
 
-def build(shop: Shop, home: Path) -> None:
-    """These archives are complete, which a watermark recorded at each midnight says."""
+def build(shop: Shop, home: Path, is_inferred: bool = False) -> None:
+    """These archives are complete, which a watermark recorded at each midnight says, unless that `is_inferred`."""
     home.mkdir(parents=True, exist_ok=True)
     midnights = pd.DataFrame({"recorded_at": pd.date_range(end=shop.now, periods=3 * 366)})
     feeds = {task["label"].get("event", "purchase") for task in shop.tasks.values()}
@@ -195,7 +195,10 @@ def build(shop: Shop, home: Path) -> None:
         midnights.assign(event_type=feed, complete_through=midnights) for feed in sorted(feeds)
     )
     watermarks.to_parquet(home / "watermarks.parquet", index=False)
-    settings = {"events": shop.events(home), "watermarks": str(home / "watermarks.parquet")}
+    settings = {
+        "events": shop.events(home),
+        "watermarks": None if is_inferred else str(home / "watermarks.parquet"),
+    }
     settings |= {"tasks": shop.tasks, "now": shop.now, "studies": []}
     timed_build.build(home, settings, "landmark__metrics", "landmark__splits")
 
@@ -277,14 +280,18 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("shops", nargs="*", help=f"any of {', '.join(SHOPS)}; all by default")
-    names = parser.parse_args().shops or list(SHOPS)
+    parser.add_argument(
+        "--inferred", action="store_true", help="state no watermarks, so that gaps are looked for"
+    )
+    arguments = parser.parse_args()
+    names = arguments.shops or list(SHOPS)
     if unknown := set(names) - set(SHOPS):
         parser.error(f"unknown shop {', '.join(unknown)}; choose from {', '.join(SHOPS)}")
     rows = []
     for name in names:
         print(f"Building {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:
-            build(SHOPS[name], Path(folder))
+            build(SHOPS[name], Path(folder), arguments.inferred)
             rows += results(name, Path(folder))
     report(rows)
 

@@ -112,7 +112,7 @@ inner join {{ ref('landmark__departures') }} as departures
 
 union all
 
--- Survival is censored where an outage begins, for as long as it is open.
+-- Survival is censored where a gap begins, for as long as it is open.
 select
     snapshots.task,
     snapshots.customer_id,

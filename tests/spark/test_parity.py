@@ -28,7 +28,7 @@ def test_history_equals_duckdbs(spark, duck, name):
     ours, theirs = (each.query(f"select * from landmark__{name}") for each in (spark, duck))
     kept = [column for column in ours if column.endswith(("_id", "_at", "_time", "_from", "_until"))]
     ours, theirs = (
-        sorted(rows[kept].map(str, na_action="ignore").fillna("").itertuples(index=False))
+        sorted(rows[kept].astype(object).where(rows[kept].notna(), "").map(str).itertuples(index=False))
         for rows in (ours, theirs)
     )
     assert len(ours)

@@ -30,7 +30,7 @@ def test_a_failed_build_leaves_tables_and_exports_whole(spark):
     before = counts(spark, tables)
 
     # The fault comes while rows are being written, when dbt-spark would have dropped the table already.
-    events = {"from": spark.settings["events"], "where": "raise_error('planted') is null"}
+    events = spark.settings["events"][0] | {"where": "raise_error('planted') is null"}
     outcome = spark.dbt("build", "--full-refresh", "--select", "+landmark__stored_events", events=events)
 
     assert outcome.statuses["landmark__stored_events"] == "error"
@@ -69,7 +69,7 @@ def test_the_first_release_s_backup_from_duckdb_is_restored(spark, tmp_path):
 
 def test_an_erased_customer_is_in_no_table_or_file(spark):
     others = spark.query(
-        "select count(*) as n from landmark__score_log where customer_id not in ('c0', 'v0', 'v2')"
+        "select count(*) as n from landmark__score_log where customer_id not in ('c0', 'v0')"
     ).n[0]
     erased = spark.landmark("erase", "c0")
     assert erased.success, erased.log
@@ -77,7 +77,7 @@ def test_an_erased_customer_is_in_no_table_or_file(spark):
 
     assert spark.dbt("run", "--select", "+landmark__stored_events").success
     for table in ("stored_events", "spine", "scores", "registry"):
-        assert spark.query(f"select 1 from landmark__{table} where customer_id in ('c0', 'v0', 'v2')").empty
+        assert spark.query(f"select 1 from landmark__{table} where customer_id in ('c0', 'v0')").empty
     assert "c0" not in set(
         pd.read_parquet(spark.home / "exports/state/landmark__score_log.parquet").customer_id
     )

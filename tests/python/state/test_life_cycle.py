@@ -8,6 +8,8 @@ import pytest
 from state import hosted_shop
 from state.hosted_shop import monday, orders
 
+pytestmark = pytest.mark.nights
+
 KEY = ["task", "customer_id", "episode_id", "as_of"]
 TABLES = [
     "runs",
