@@ -221,7 +221,7 @@ def test_a_declared_closure_of_all_feeds_and_weekends_are_no_gap(shop):
 
 
 def test_open_gaps_and_a_watermark_that_is_no_longer_stated_raise_alerts(shop):
-    models = ["feed_delays", "feed_volumes", "input_counts", "input_changes", "input_alerts"]
+    models = ["open_gaps", "feed_delays", "feed_volumes", "input_counts", "input_changes", "input_alerts"]
     assert shop.dbt("run", "--select", *(f"landmark__{name}" for name in models)).success
     assert sorted(shop.query("select kind || ' ' || subject as alert from landmark__input_alerts").alert) == [
         "stale_watermark vouched",
