@@ -73,12 +73,14 @@ class Arrivals:
         ]
         return max([usual, *yearly])
 
+    def heard_at(self) -> datetime:
+        """The last sign of the loader, given some events. A stated watermark says that it ran, and nothing happened."""
+        return max(self.events[-1], self.vouched_through or self.events[-1])
+
     def is_silent(self, now: datetime, stale_hours: float | None) -> bool:
-        """A stated watermark says that the loader ran, and that nothing happened."""
         if not self.events:
             return False
-        heard_at = max(self.events[-1], self.vouched_through or self.events[-1])
-        return now - heard_at > self.patience(stale_hours)
+        return now - self.heard_at() > self.patience(stale_hours)
 
 
 def _newest_arrival(days: list[dict[str, Any]]) -> datetime | None:

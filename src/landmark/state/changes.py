@@ -52,7 +52,7 @@ def is_stale(arrivals: Arrivals, feeds: list[str], settings: Settings, now: date
     """Whether events have been silent for too long, not counting the time for which every feed was declared closed."""
     if not arrivals.events:
         return False
-    heard_at = max(arrivals.events[-1], arrivals.vouched_through or datetime.min)
+    heard_at = arrivals.heard_at()
     watched = set(feeds) - set(occasional_feeds(settings.roles))
     closed = min(
         (closed_time(settings.known_gaps, feed, heard_at, now) for feed in watched), default=timedelta()

@@ -52,6 +52,6 @@ def unlisted_fields(inputs: TypedInputs) -> Iterator[Finding]:
 
 def file_notes(inputs: TypedInputs) -> Iterator[Finding]:
     """A file that repeats another, an encoding that was assumed, or a sheet that was passed over."""
-    for source in (source for plan in inputs.plans for source in plan.sources):
+    for source in inputs.sources():
         if source.notes:
             yield Finding("unclear_file", "warning", source.var, " ".join(source.notes), "")
