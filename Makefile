@@ -2,7 +2,7 @@ BIN := .venv/bin
 UV := .bootstrap/bin/uv
 SYNC := UV_PROJECT_ENVIRONMENT=.venv $(UV) sync --locked --inexact --compile-bytecode
 
-.PHONY: build setup test test-nights lint dbt-utils build-spark test-spark java
+.PHONY: build setup test test-nights lint dbt-utils build-spark test-spark java test-warehouses
 
 build: setup
 	$(BIN)/dbt build
@@ -40,6 +40,10 @@ build-spark: java .venv/.spark-synced
 test-spark: java .venv/.spark-synced
 	OMP_NUM_THREADS=1 $(BIN)/pytest tests/spark
 
+# Postgres is a real server, which must be installed. Snowflake and BigQuery are local stand-ins.
+test-warehouses: .venv/.warehouses-synced .stand-ins/.synced
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile tests/warehouses
+
 # Checked first, since Spark is a large download.
 java:
 	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -version > /dev/null 2>&1 || \
@@ -55,4 +59,19 @@ $(UV):
 
 .venv/.spark-synced: .venv/.synced
 	$(SYNC) --extra spark
+	touch $@
+
+.venv/.warehouses-synced: .venv/.synced
+	$(SYNC) --extra postgres --extra snowflake --extra bigquery
+	touch $@
+
+# Each stand-in needs versions of its own. The second would download DuckDB's spatial extension at every start.
+.stand-ins/.synced: | $(UV)
+	$(UV) venv --quiet --clear .stand-ins/snowflake
+	$(UV) pip install --quiet --python .stand-ins/snowflake 'fakesnow[server]==0.12.1' 'snowflake-connector-python<5' \
+		duckdb==2.0.1 sqlglot==30.22.0
+	$(UV) venv --quiet --clear .stand-ins/bigquery
+	$(UV) pip install --quiet --python .stand-ins/bigquery bqemulator==1.4.0 numpy duckdb==1.5.5 sqlglot==30.11.0 \
+		duckdb-extensions==1.5.5 duckdb-extension-spatial==1.5.5
+	HOME=$(CURDIR)/.stand-ins .stand-ins/bigquery/bin/python -c "import duckdb_extensions as each; each.import_extension('spatial')"
 	touch $@

@@ -14,6 +14,20 @@ flags:
 
 models:
   landmark:
+    # A project may have targets in other warehouses too. Landmark computes in none of those.
+    +enabled: &computes "{{ (target.type in ['duckdb', 'sparksession']) | as_bool }}"
     +materialized: table
     # For Spark, whose Python models would otherwise need Delta Lake.
     +file_format: parquet
+
+data_tests:
+  landmark:
+    +enabled: *computes
+
+unit_tests:
+  landmark:
+    +enabled: *computes
+
+exposures:
+  landmark:
+    +enabled: *computes

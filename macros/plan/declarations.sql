@@ -33,6 +33,8 @@
             {% do declared.relations.setdefault(input, []).append(landmark.locate(source if source is mapping else {'from': source}, declared)) %}
         {% endfor %}
     {% endfor %}
+    {% set publish = var('landmark_publish', none) %}
+    {% for text in (publish.values() if publish is mapping else []) %}{% do landmark.render_name(text, declared) %}{% endfor %}
     {# YAML turns an unquoted date into an object that JSON cannot hold. Its text form gives it away at any depth. #}
     {% for name, value in declared.vars.items() %}
         {% for date in modules.re.findall('datetime[.]date(?:time)?[(](\\d+), (\\d+), (\\d+)', [value] | string) %}
@@ -59,15 +61,14 @@
 {% endmacro %}
 
 
-{# A source's relation, or none for a file, an ephemeral model, or a declaration that Python will refuse. #}
+{# A source's relation, or none for a file, another warehouse's table, an ephemeral model, or a declaration that Python will refuse. #}
 {% macro locate(source, declared) %}
     {% if source['from'] is not string or not source['from'] or source.get('source') is not in [none, source.get('source') | string] %}
         {{ return(none) }}
     {% endif %}
-    {# dbt renders a var that is a string, but not the strings inside one. #}
-    {% set origin = render(source['from']) if '{{' in source['from'] else source['from'] %}
-    {% do declared.rendered.update({source['from']: origin}) %}
-    {% if not source.source and modules.re.search('[./\\\\]', origin) %}
+    {% set origin = landmark.render_name(source['from'], declared) %}
+    {% set connection = landmark.render_name(source.get('connection'), declared) %}
+    {% if connection is not none or not origin or (not source.source and modules.re.search('[./\\\\]', origin)) %}
         {{ return(none) }}
     {% endif %}
     {# Naming the root project keeps dbt from warning that a package depends on it. #}
@@ -76,4 +77,14 @@
         {% do declared.snapshots.update({node.relation_name: node.config.snapshot_meta_column_names or {} }) %}
     {% endfor %}
     {{ return(none if relation.is_cte else relation.render()) }}
+{% endmacro %}
+
+
+{# dbt renders a var that is a string, but not the strings inside one. #}
+{% macro render_name(text, declared) %}
+    {% if text is string and '{{' in text %}
+        {% do declared.rendered.update({text: render(text)}) %}
+        {{ return(declared.rendered[text]) }}
+    {% endif %}
+    {{ return(text) }}
 {% endmacro %}

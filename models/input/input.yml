@@ -65,6 +65,9 @@ models:
       What inspecting the inputs found, with the remedy. An `error` stops the build at `landmark__input_summary`, a
       `warning` becomes an alert, and a `note` is only logged.
 
+  - name: landmark__discarded_copies
+    description: The sources in another warehouse that still have rows of erased customers. Their copies are deleted once read.
+
   - name: landmark__input_summary
     description: What was read from each source. Building it stops the run if the inputs cannot give a right result.
     columns:

@@ -1,3 +1,4 @@
+{% do landmark.explain_other_target() %}
 {% set home = env_var('LANDMARK_HOME', 'warehouse') %}
 {% set location = [target.get('path'), target.get('home'), landmark.state('runs')] | join(' ') | replace(home, '') %}
 {% for node in (graph.nodes.values() if execute else []) if node.resource_type == 'model' and node.package_name == 'landmark' %}
@@ -11,6 +12,7 @@ select
     {{ landmark.literal(target.name) }} as target,
     -- Too short a hash to give away a password in the path.
     '{{ local_md5(location)[:8] }}' as location,
+    {{ landmark.literal(project_name) }} as project,
     {{ landmark.literal(target.profile_name) }} as profile,
     {{ landmark.literal(flags.PROFILES_DIR) }} as profiles_dir,
     {{ landmark.literal(home) }} as home,

@@ -6,6 +6,7 @@ def model(dbt, session):
     # What was left out is built first, so that it can be looked at when the verdict stops the build.
     dbt.ref("landmark__exclusions")
     dbt.ref("landmark__excluded_rows")
+    dbt.ref("landmark__discarded_copies")
     return run(
         dbt,
         session,

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -10,12 +11,16 @@ from typing import Any
 import pyarrow as pa
 from dbt.adapters.events.logging import AdapterLogger
 from dbt.events.types import JinjaLogWarning
+from dbt.flags import get_flags
 from dbt_common.events.functions import warn_or_error
 
+from landmark.connections.profiles import Profiles
 from landmark.engines.warehouse import TIME, Warehouse
 from landmark.plan.settings import Settings
 
 DEMO = "demo"
+# Where the connections are, for a replay, which gives dbt a profile of its own.
+PROFILES_VARIABLE = "LANDMARK_REPLAY_PROFILES_DIR"
 
 SCHEMA = pa.schema(
     {
@@ -26,6 +31,10 @@ SCHEMA = pa.schema(
         "dataset": pa.string(),
         "folder": pa.string(),
         "declarations": pa.string(),
+        "project": pa.string(),
+        "profile": pa.string(),
+        "profiles_dir": pa.string(),
+        "not_published": pa.string(),
     }
 )
 
@@ -37,6 +46,7 @@ class Build:
     """The row of `landmark__build`.
 
     `location` is a hash of the database and schema. `folder` is the part of LANDMARK_HOME that is this target's.
+    `not_published` says why the target leaves a declared destination alone.
     """
 
     run_id: str
@@ -45,12 +55,25 @@ class Build:
     location: str
     folder: Path
     settings: Settings
+    project: str
+    profiles: Profiles
+    is_trial: bool
+    not_published: str | None
 
     @classmethod
     def of(cls, warehouse: Warehouse) -> "Build":
         (row,) = warehouse.rows("select * from {build}")
-        identity = {name: row[name] for name in ("run_id", "run_started_at", "target", "location")}
-        return cls(**identity, folder=Path(row["folder"] or ""), settings=read_settings(row["declarations"]))
+        identity = {
+            name: row[name]
+            for name in ("run_id", "run_started_at", "target", "location", "project", "not_published")
+        }
+        return cls(
+            **identity,
+            folder=Path(row["folder"] or ""),
+            settings=read_settings(row["declarations"]),
+            profiles=profiles_of(row),
+            is_trial=row["folder"] is None,
+        )
 
     @property
     def dataset(self) -> str:
@@ -65,6 +88,12 @@ def read_settings(declarations: str) -> Settings:
     """Check what the macro `declarations` found in the project."""
     declared: dict[str, Any] = json.loads(declarations)
     return Settings.declared(declared["vars"], declared["is_demo"], declared["rendered"])
+
+
+def profiles_of(invocation: Mapping[str, Any]) -> Profiles:
+    """The --vars come from dbt's memory, since one may be a password."""
+    folder = os.environ.get(PROFILES_VARIABLE) or invocation["profiles_dir"]
+    return Profiles(folder, invocation["profile"], getattr(get_flags(), "VARS", None) or {})
 
 
 def progress(message: str) -> None:

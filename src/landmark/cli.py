@@ -5,10 +5,17 @@ import sys
 from collections.abc import Sequence
 
 from landmark import __version__
-from landmark.commands import check, erase, replay, restore, run
+from landmark.commands import check, erase, replay, restore, run, sources
 from landmark.errors import Refusal
 
-COMMANDS = {"check": check, "run": run, "replay": replay, "restore": restore, "erase": erase}
+COMMANDS = {
+    "check": check,
+    "run": run,
+    "replay": replay,
+    "restore": restore,
+    "erase": erase,
+    "sources": sources,
+}
 
 
 def main(words: Sequence[str] | None = None) -> None:

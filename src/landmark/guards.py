@@ -15,6 +15,7 @@ from landmark.plan.profile import read_profile, summarize_inputs
 from landmark.plan.settings import Settings
 from landmark.plan.sources import InputPlan
 from landmark.plan.verdict import Finding, judge_inputs
+from landmark.state import copies
 
 FINDINGS = pa.schema({each.name: pa.string() for each in fields(Finding)})
 SPINE_SIZE = pa.schema({"row_count": pa.int64()})
@@ -56,6 +57,10 @@ def inspect_inputs(warehouse: Warehouse) -> list[dict[str, str]]:
     profile = warehouse.arrow("select * from {profile}")
     findings = inspect(TypedInputs(warehouse, settings, plans, read_profile(profile)), IN_A_BUILD)
     return [asdict(each) for each in [*judge_inputs(plans, profile, settings).warnings, *findings]]
+
+
+def discard_copies(warehouse: Warehouse) -> list[dict[str, str]]:
+    return copies.discard_with_erased(warehouse, stored_plans(warehouse))
 
 
 def judge(warehouse: Warehouse) -> list[dict[str, Any]]:

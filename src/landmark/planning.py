@@ -8,8 +8,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from landmark.build import Build, read_settings
-from landmark.engines.files import Files
+from landmark.build import Build, progress, read_settings
+from landmark.connections.inputs import Fetcher
+from landmark.engines.files import Files, Reader
 from landmark.engines.warehouse import Warehouse
 from landmark.plan.customer_features import Term
 from landmark.plan.declared_plan import declared_plan
@@ -19,6 +20,7 @@ from landmark.plan.sources import plan_input
 from landmark.plan.sources.inputs import agree_on_ids
 from landmark.plan.supplied import Column, FeatureModel
 from landmark.plan.verdict import ORDINARY_RULES
+from landmark.state.places import copies_folder
 
 SCHEMA = pa.schema({"part": pa.string(), "definition": pa.string()})
 
@@ -32,18 +34,30 @@ def plan_declarations(warehouse: Warehouse) -> Rows:
 def plan_inputs(warehouse: Warehouse) -> Rows:
     # A snapshot or a model that this very run has built may bear a time after the run's start.
     opened_at = datetime.now(UTC).replace(tzinfo=None)
-    return _rows(input_plan(warehouse.files, warehouse.value("select declarations from {build}"), opened_at))
+    build = Build.of(warehouse)
+    fetcher = Fetcher(build.profiles, None if build.is_trial else copies_folder(build), progress)
+    return _rows(
+        input_plan(warehouse.files, warehouse.value("select declarations from {build}"), opened_at, fetcher)
+    )
 
 
-def input_plan(files: Files, declarations: str, opened_at: datetime) -> dict[str, Any]:
+def input_plan(files: Files, declarations: str, opened_at: datetime, fetcher: Fetcher) -> dict[str, Any]:
     """Opens every source. Nothing that arrived after `horizon` is read, and a row past `real_horizon` is misdated."""
     settings, declared = read_settings(declarations), json.loads(declarations)
+    fetched = fetcher.readers(files, settings)
+
+    def readers(name: str) -> dict[int, Reader | None]:
+        located = zip(settings.sources(name), declared["relations"].get(name, []), strict=False)
+        return {
+            each.number: Reader(relation) if relation else fetched.get(each.var) for each, relation in located
+        }
+
     plans = [
         plan_input(
             files,
             name,
             settings.sources(name),
-            dict(enumerate(declared["relations"].get(name, []), 1)),
+            readers(name),
             settings.named_event_columns,
             declared["snapshots"],
         )

@@ -1,11 +1,10 @@
 import os
 import shutil
-import threading
 
 import pytest
 from filelock import FileLock
 from harness import Warehouse
-from webhook_receiver import Receiver
+from webhook_receiver import listening, receiver  # noqa: F401
 
 
 @pytest.fixture
@@ -24,19 +23,3 @@ def demo(tmp_path_factory):
             assert outcome.success, outcome.log
             (shared / "build.log").write_text(outcome.log)
     return Warehouse(shutil.copytree(shared, base / "demo_copy"))
-
-
-@pytest.fixture(scope="module")
-def listening():
-    with Receiver() as server, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LANDMARK_WEBHOOK_URL", server.address)
-        patch.setenv("no_proxy", "127.0.0.1")
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield server
-        server.shutdown()
-
-
-@pytest.fixture
-def receiver(listening):
-    listening.status, listening.messages = 200, []
-    return listening

@@ -1,6 +1,9 @@
 import json
+import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
 
 
 class Receiver(HTTPServer):
@@ -33,3 +36,19 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+@pytest.fixture(scope="module")
+def listening():
+    with Receiver() as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LANDMARK_WEBHOOK_URL", server.address)
+        patch.setenv("no_proxy", "127.0.0.1")
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def receiver(listening):
+    listening.status, listening.messages = 200, []
+    return listening

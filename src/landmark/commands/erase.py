@@ -1,9 +1,11 @@
 """Remove customers, and the visitors linked to them, from every table, export and backup, and keep them out."""
 
 import argparse
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
@@ -17,7 +19,8 @@ from landmark.errors import Refusal
 from landmark.files import settled
 from landmark.state import links
 from landmark.state.erasure import id_hash, keep_erased, landmark_tables, purge_files, purge_tables, record
-from landmark.state.places import Home, backup_in
+from landmark.state.places import Home, backup_in, copies_in
+from landmark.state.remote_erasure import Destinations
 from landmark.state.tables import State
 
 _LOGS = ("score_log", "assignment_log", "refusal_log")
@@ -32,16 +35,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    with TemporaryDirectory(prefix="landmark-") as folder:
+        return _erase(arguments, Path(folder))
+
+
+def _erase(arguments: argparse.Namespace, scratch: Path) -> int:
     people, home = read_ids(arguments), project.home()
-    targets, failures = _targets(arguments, home)
-    if not targets and not backup_in(home.path).exists():
+    projects, failures = _targets(arguments, home)
+    destinations = Destinations([each.claimant for each in projects if each.claimant], scratch)
+    targets = [
+        each
+        for each in projects
+        if each.computes and (database.file_of(each.profile.credentials) or Path()).exists()
+    ]
+    if not targets and not backup_in(home.path).exists() and not destinations.folders:
         raise Refusal(
-            "\n".join(failures.values())
+            "\n".join([*failures.values(), *destinations.failures])
             or f"there is no database, and {home.path} holds no backup. Is LANDMARK_HOME that of the build?"
         )
 
     unseen, customers = set(people), set[str]()
-    known_links = links.logged(backup_in(folder).file("link_log") for folder in home.folders())
+    known_links = links.logged(
+        backup_in(folder).file("link_log") for folder in [*home.folders(), *destinations.folders]
+    )
     for target in targets:
         with _going_on(target, failures), engines.of_target(target.profile.credentials) as warehouse:
             tables = target.models
@@ -63,7 +79,9 @@ def run(arguments: argparse.Namespace) -> int:
         with settled(folder / "exports"):
             if not arguments.dry_run:
                 record(folder, hashes, row_count)
+                shutil.rmtree(copies_in(folder), ignore_errors=True)
             counts |= purge_files(folder, hashes, arguments.dry_run)
+    counts |= destinations.clear(hashes, row_count, arguments.dry_run)
     for target in _reached(targets, failures):
         with _going_on(target, failures):
             counts |= _clear_database(target, home, hashes, arguments.dry_run)
@@ -85,7 +103,9 @@ def run(arguments: argparse.Namespace) -> int:
             f"The database of the target '{name}' was not cleared. Erase again once it can be reached, or, if the "
             f"target is retired, delete its database and {home.folder_of(name)}.\n{failure}"
         )
-    return 1 if failures else 0
+    for failure in destinations.failures:
+        print(failure)
+    return 1 if failures or destinations.failures else 0
 
 
 def _reached(targets: list[Project], failures: dict[str, str]) -> list[Project]:
@@ -102,7 +122,7 @@ def _going_on(target: Project, failures: dict[str, str]) -> Iterator[None]:
 
 
 def _targets(arguments: argparse.Namespace, home: Home) -> tuple[list[Project], dict[str, str]]:
-    """The given or default target and every other of this home, if its database is there, and those that dbt lacks."""
+    """The given or default target and every other of this home, and those that dbt lacks."""
     targets, failures = [Project.of(arguments)], {}
     for name in set(home.targets()) - {targets[0].profile.target_name}:
         other = Project.of(arguments, name)
@@ -110,9 +130,7 @@ def _targets(arguments: argparse.Namespace, home: Home) -> tuple[list[Project], 
             targets += [other] if other.profile else []
         except Refusal as error:
             failures[name] = str(error)
-    return [
-        each for each in targets if (database.file_of(each.profile.credentials) or Path()).exists()
-    ], failures
+    return targets, failures
 
 
 def _input_rows(warehouse: Warehouse, target: Project, hashes: set[str]) -> int:

@@ -14,12 +14,17 @@ from typing import Any
 from dbt.adapters.factory import get_adapter_by_type
 from dbt.cli.flags import args_to_context
 from dbt.cli.main import dbtRunner
+from dbt.config.project import load_raw_project
 from dbt.config.runtime import load_profile
 from dbt.flags import set_from_args
 from dbt_common.context import set_invocation_context
 from dbt_common.exceptions import DbtBaseException
 
+from landmark.build import read_settings
+from landmark.connections.profiles import ENGINES, Profiles
 from landmark.errors import Refusal
+from landmark.plan.settings import Settings
+from landmark.state.ownership import Claimant
 from landmark.state.places import Home
 from landmark.state.tables import DELIVERED, HISTORY
 
@@ -66,6 +71,39 @@ class Project:
         except DbtBaseException as error:
             raise Refusal(f"{error}\nRun this in the dbt project's folder, or give --project-dir.") from None
 
+    @property
+    def computes(self) -> bool:
+        return self.profile.credentials.type in ENGINES
+
+    @property
+    def wrong_target(self) -> Refusal:
+        return Refusal(
+            f"the target '{self.profile.target_name}' is {self.profile.credentials.type}, and Landmark computes in "
+            "DuckDB or Spark. Name such a target with --target, as docs/warehouses.md shows."
+        )
+
+    def require_engine(self) -> "Project":
+        if not self.computes:
+            raise self.wrong_target
+        return self
+
+    @property
+    def profiles(self) -> Profiles:
+        return Profiles(str(self.flags["profiles_dir"]), self.profile.profile_name, self.flags["vars"])
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.macro("declarations"))
+
+    @cached_property
+    def claimant(self) -> Claimant | None:
+        """None if no destination is declared, which can mostly be seen without parsing the project."""
+        written = load_raw_project(str(self.flags["project_dir"])).get("vars")
+        if "landmark_publish" not in f"{written} {self.flags['vars']}" or not self.settings.publish:
+            return None
+        name = self._manifest.metadata.project_name
+        return Claimant(self.settings.publish, self.profiles, name, self.profile.target_name)
+
     @cached_property
     def _manifest(self) -> Any:
         with TemporaryDirectory(prefix="landmark-") as folder:
@@ -89,6 +127,11 @@ class Project:
             if node.resource_type == "model" and node.name.startswith("landmark__") and node.relation_name
         }
 
+    def node(self, name: str) -> Any:
+        """One of Landmark's models, even in a target for which it is switched off."""
+        unique_id = f"model.landmark.landmark__{name}"
+        return self._manifest.nodes.get(unique_id) or self._manifest.disabled[unique_id][0]
+
     def macro(self, name: str, **arguments: Any) -> Any:
         """What one of Landmark's macros gives in this project. It must run no query."""
         adapter: Any = get_adapter_by_type(self._manifest.metadata.adapter_type)
@@ -99,7 +142,7 @@ class Project:
 
     def model_sql(self, name: str, relations: Mapping[str, str], plan: Mapping[str, Any]) -> str:
         """One of Landmark's models over other relations than those built, with `plan` for the stored plan."""
-        code = self._manifest.nodes[f"model.landmark.landmark__{name}"].raw_code
+        code = self.node(name).raw_code
         code = re.sub(r"ref\('landmark__(\w+)'\)", lambda found: json.dumps(relations[found[1]]), code)
         return self.macro(
             "rendered", code=code.replace("landmark.plan()", f"fromjson({json.dumps(json.dumps(plan))})")

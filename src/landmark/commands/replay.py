@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from landmark.build import read_settings
 from landmark.commands import project
 from landmark.commands.project import Project
 from landmark.commands.scratch import Scratch
@@ -60,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with TemporaryDirectory(prefix="landmark-replay-") as folder:
-        dbt = Project.of(arguments)
+        dbt = Project.of(arguments).require_engine()
         scratch = Scratch(Path(folder), dbt)
         published = _find(scratch, arguments)
         print(f"Published {published['score']:.6f} as of {published['as_of']}.")
@@ -89,12 +88,12 @@ def _find(scratch: Scratch, arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def _settings_then(published: dict[str, Any], dbt: Project) -> dict[str, Any]:
-    settings = json.loads(published["settings"]) | {"now": str(published["now_at"])}
+    settings = json.loads(published["settings"]) | {"now": str(published["now_at"]), "publish": None}
     if settings["events"] == "landmark__demo_events":
         del settings["events"]  # Naming any events would switch the demo off.
     if settings["episodes"]:
         # A run from when every column was a field recorded no list of them, so it takes today's.
-        listed = [each.fields for each in read_settings(dbt.macro("declarations")).episodes]
+        listed = [each.fields for each in dbt.settings.episodes]
         sources = map(EpisodeSource.expand, as_list(settings["episodes"]))
         settings["episodes"] = [
             {"fields": fields} | source

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     home = project.home()
-    target = Project.of(arguments) if arguments.target or arguments.project_dir else None
+    target = Project.of(arguments).require_engine() if arguments.target or arguments.project_dir else None
     folder = home.folder_of(target.profile.target_name) if target and home.owner() else home.path
     backup = Backup(arguments.backup) if arguments.backup else backup_in(folder)
     with settled(folder / "exports"):

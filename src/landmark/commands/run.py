@@ -11,6 +11,7 @@ import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from dbt.config.project import load_raw_project
@@ -19,6 +20,9 @@ from dbt_common.exceptions import DbtBaseException
 from landmark.commands.project import Project, home
 from landmark.errors import Refusal
 from landmark.monitoring import webhook
+from landmark.monitoring.sent_alerts import kept_in_destination
+from landmark.state import remote
+from landmark.state.ownership import Claimant
 
 # When this test fails, the build has already sent the alerts that stopped it.
 GATE_TEST = "landmark__has_no_error_alerts"
@@ -31,13 +35,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     started = time.time()
-    exit_code, last_words = _build(arguments.dbt_arguments)
-    job = _Job.of(Project(tuple(arguments.dbt_arguments)))
+    project = Project(tuple(arguments.dbt_arguments))
+    exit_code, last_words = _refused_target(project) or _build(arguments.dbt_arguments)
+    job = _Job.of(project)
     if not job.is_trial:
         alerts = (
             _alerts(_failed_nodes(job.results, since=started), exit_code, last_words) if exit_code else []
         )
-        deliveries = webhook.notify(alerts, job.folder, job.sender, job.target)
+        with kept_in_destination(_publisher(project), job.folder, partial(print, file=sys.stderr)):
+            deliveries = webhook.notify(alerts, job.folder, job.sender, job.target)
         for words in sorted({delivery.words for delivery in deliveries.values()}):
             print(f"Landmark: the build failed. Its alert: {words}.", file=sys.stderr)
     return exit_code if exit_code >= 0 else 128 - exit_code
@@ -65,6 +71,27 @@ class _Job:
             job.target = dbt.profile.target_name
             job.folder = home().folder_of(dbt.profile.target_name) if home().owner() else job.folder
         return job
+
+
+def _refused_target(dbt: Project) -> tuple[int, str] | None:
+    """In another warehouse's target, dbt would build all but Landmark, and succeed. A faulty profile is dbt's to name."""
+    with suppress(Refusal):
+        if not dbt.computes:
+            print(dbt.wrong_target, file=sys.stderr)
+            return 2, str(dbt.wrong_target)
+    return None
+
+
+def _publisher(dbt: Project) -> Claimant | None:
+    """The target, if it has a destination to remember alerts in. What stopped the build must not stop its alert."""
+    with suppress(Refusal, DbtBaseException, OSError):
+        if (
+            webhook.webhook_address()
+            and dbt.claimant
+            and not remote.why_not_published(dbt.claimant, dbt.settings.accept)
+        ):
+            return dbt.claimant
+    return None
 
 
 def _build(dbt_arguments: list[str]) -> tuple[int, str]:

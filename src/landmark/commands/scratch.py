@@ -1,6 +1,7 @@
 """A throwaway copy of a project's database, where dbt can rebuild without touching the real tables."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from typing import Any
 
 import duckdb
 
+from landmark.build import PROFILES_VARIABLE
 from landmark.commands.project import Project
 from landmark.engines.duckdb.database import file_of, open_database
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
@@ -68,6 +70,7 @@ class Scratch:
             f"--target-path={self._folder / 'target'}",
             f"--log-path={self._folder / 'logs'}",
         ]
-        ran = subprocess.run(command, capture_output=True, text=True, check=False)
+        environment = os.environ | {PROFILES_VARIABLE: self._project.profiles.folder}
+        ran = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
         if ran.returncode:
             raise Refusal(f"the rebuild failed.\n{ran.stdout or ran.stderr}")

@@ -45,11 +45,13 @@ class Reader:
     """`sql` can follow `from`, in any session of this process that has first run the `setup` statements.
 
     `notes` are sentences for the user on what was assumed or left out in reading. They hold no customer's data.
+    `unread` names the columns that were left in another warehouse, and are NULL here.
     """
 
     sql: str
     setup: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

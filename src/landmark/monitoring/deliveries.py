@@ -5,6 +5,8 @@ import pyarrow as pa
 from landmark.build import Build, progress
 from landmark.engines.warehouse import Warehouse
 from landmark.monitoring import webhook
+from landmark.monitoring.sent_alerts import kept_in_destination
+from landmark.state.ownership import Claimant
 
 SCHEMA = pa.schema([("alert_id", pa.string()), ("delivery", pa.string()), ("is_failed", pa.bool_())])
 
@@ -20,7 +22,8 @@ def send(warehouse: Warehouse) -> list[dict[str, object]]:
     if warehouse.rows("select is_backdated from {this_run} as this_run")[0]["is_backdated"]:
         deliveries = {alert["alert_id"]: webhook.Delivery("backdated build") for alert in alerts}
     else:
-        deliveries = webhook.notify(alerts, build.folder, build.dataset, build.target)
+        with kept_in_destination(Claimant.of(build), build.folder, progress):
+            deliveries = webhook.notify(alerts, build.folder, build.dataset, build.target)
     return [
         {"alert_id": alert_id, "delivery": each.words, "is_failed": each.is_failed}
         for alert_id, each in deliveries.items()

@@ -36,6 +36,15 @@ class Delivery:
     is_failed: bool = False
 
 
+def webhook_address() -> str:
+    return os.environ.get(ADDRESS_VARIABLE, "").strip()
+
+
+def memory_in(folder: Path) -> Path:
+    """It has a file for each sender, with an `alert_id` on each line."""
+    return folder / "sent_alerts"
+
+
 def notify(
     alerts: Sequence[Alert], folder: Path, sender: str, target: str | None = None
 ) -> dict[str, Delivery]:
@@ -44,8 +53,8 @@ def notify(
     An alert is remembered in the target's `folder` while it stays open, so one that clears and returns is sent
     again, and so is one that could not be delivered.
     """
-    address = os.environ.get(ADDRESS_VARIABLE, "").strip()
-    memory = folder / "sent_alerts" / f"{hashlib.sha256(sender.encode()).hexdigest()[:16]}.txt"
+    address = webhook_address()
+    memory = memory_in(folder) / f"{hashlib.sha256(sender.encode()).hexdigest()[:16]}.txt"
     remembered = set(memory.read_text("utf-8").splitlines()) if memory.exists() else set()
     sent = remembered & {alert["alert_id"] for alert in alerts}
     if sent != remembered:

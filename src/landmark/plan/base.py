@@ -182,6 +182,12 @@ def text(value: Any) -> str:
     return str(value)
 
 
+def _name(value: Any) -> str:
+    if not text(value).strip():
+        raise Problem(" is empty. Give a name, or remove the key.")
+    return text(value)
+
+
 def word(value: Any) -> str:
     """A type or an attribute, in the spelling of the input layer."""
     return text(value).strip().lower()
@@ -258,6 +264,7 @@ CountOrZero = Annotated[
     WithJsonSchema({"type": "integer", "minimum": 0}),
 ]
 Text = Annotated[str, spelled(text, Scalar)]
+Name = Annotated[str, spelled(_name, Scalar)]
 Texts = Annotated[list[str], spelled(texts, Scalar | list[Scalar])]
 Word = Annotated[str, spelled(word, Scalar)]
 Words = Annotated[list[str], spelled(words, Scalar | list[Scalar])]

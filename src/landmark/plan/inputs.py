@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, PrivateAttr, field_validator
+from pydantic import AfterValidator, PrivateAttr, field_validator, model_validator
 
 from landmark.plan.base import (
     CountOrZero,
     Declaration,
     Moment,
+    Name,
     Problem,
     Scalar,
     Text,
@@ -228,6 +229,11 @@ class Source(Declaration):
         "`{{ env_var(...) }}`; a relative one starts where dbt runs.",
         alias="from",
     )
+    connection: Name | None = key(
+        None,
+        "The [warehouse](warehouses.md) of which `from` is a table, written `schema.table`: a target in your "
+        "`profiles.yml`, or `profile.target` for another profile.",
+    )
     source: str | None = key(None, "The dbt source that `from` is a table of.")
     package: str | None = key(None, "The dbt package that `from` is a model of.", unset="your project")
     columns: Columns = key(
@@ -281,6 +287,14 @@ class Source(Declaration):
             raise Problem(" is empty. Give the name of a model, seed or source table, or the path of a file.")
         return origin
 
+    @model_validator(mode="after")
+    def _is_in_one_place(self) -> Self:
+        if self.connection and (self.source or self.package):
+            raise Problem(
+                " names a connection, so it takes no `source` or `package`. Write `from` as schema.table."
+            )
+        return self
+
     def placed(self, number: int, count: int, timezone: str) -> Self:
         """This source as one of the `count` that its input has, in a project with the given zone."""
         has_own_zone = "timezone" in self.model_fields_set
@@ -314,7 +328,7 @@ class Source(Declaration):
     @property
     def is_file(self) -> bool:
         """No model or seed has a dot or a slash in its name."""
-        return not self.source and bool(re.search(r"[./\\]", self.origin))
+        return not (self.source or self.connection) and bool(re.search(r"[./\\]", self.origin))
 
     @property
     def row_type(self) -> str | dict[str, str] | None:

@@ -51,6 +51,7 @@ from landmark.plan.inputs import (
     Source,
     WatermarkSource,
 )
+from landmark.plan.publish import Publish
 from landmark.plan.roles import EventRoles
 from landmark.plan.tasks import Task
 
@@ -74,7 +75,11 @@ class Settings(Declaration):
     )
     dbt_utils: bool = key(False, "Run the further tests that need the dbt-utils package.")
     accept: Annotated[Text | None, Unversioned] = key(
-        None, "The token from a stop's message, to accept that one change of inputs or of the target's name."
+        None,
+        "The token from a stop's message, to accept that one change of inputs, or of the target's or project's name.",
+    )
+    publish: Annotated[Publish | None, Unversioned] = key(
+        None, "The [warehouse](warehouses.md) that receives the results and keeps the backup.", unset="none"
     )
 
     events: Annotated[list[EventSource], _sources(EventSource)] = key(
@@ -186,8 +191,8 @@ class Settings(Declaration):
         """The checked settings of a project, or a `Refusal`.
 
         `vars` holds what the user set and nothing else, without the prefix and with keys in the order
-        written, since `input_version` is a hash of just that. For the same reason a source's `from` keeps any
-        Jinja in it, and `rendered` says what each such text stands for.
+        written, since `input_version` is a hash of just that. For the same reason a source's `from` and
+        `connection` keep any Jinja in them, and `rendered` says what each such text stands for.
         """
         for name, value in vars.items():
             if name not in cls.model_fields:
@@ -217,11 +222,13 @@ class Settings(Declaration):
         for name in CONTRACTS:
             sources = self.sources(name)
             update[name] = [
-                source.model_copy(update={"origin": rendered.get(source.origin, source.origin)}).placed(
+                _rendered(source, rendered, "origin", "connection").placed(
                     number, len(sources), self.timezone
                 )
                 for number, source in enumerate(sources, 1)
             ]
+        if self.publish:
+            update["publish"] = _rendered(self.publish, rendered, *Publish.model_fields)
         return self.model_copy(update=update)
 
     def _default_task(self) -> Task:
@@ -305,6 +312,17 @@ class Settings(Declaration):
         numbers = {column for column, is_numeric in uses if is_numeric}
         further = sorted({column for column, _ in uses} - EVENTS.columns.keys())
         return {column: "number" if column in numbers else "text" for column in further}
+
+
+def _rendered(declaration: Any, rendered: Mapping[str, str], *names: str) -> Any:
+    """With the text that Jinja gives in place of these keys."""
+    written = {name: getattr(declaration, name) for name in names}
+    for each in written.values():
+        if not rendered.get(each, "unrendered").strip():
+            raise Refusal(f"{each} gives an empty name in the project's vars. Set what it reads.")
+    return declaration.model_copy(
+        update={name: rendered[each] for name, each in written.items() if each in rendered}
+    )
 
 
 def _demo() -> dict[str, Any]:

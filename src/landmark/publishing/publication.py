@@ -1,10 +1,11 @@
 """The last step of a run, and the only one that stores or delivers anything.
 
 The exports and the backup are replaced together, and that is the moment at which the run becomes history.
+A destination in another warehouse takes them just before, and may still refuse the run.
 The database then takes the run from the backup, and its scores and audiences in the same transaction.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -18,7 +19,8 @@ from landmark.files import replacing_together
 from landmark.publishing.steps import Steps, mixed_builds
 from landmark.publishing.summary import summarise
 from landmark.report import page
-from landmark.state import erasure, links
+from landmark.state import erasure, links, remote
+from landmark.state.ownership import Claimant
 from landmark.state.places import backup_in, exports_folder
 from landmark.state.runs import Run
 from landmark.state.tables import DELIVERED, HISTORY, SCORE_HISTORY, State
@@ -95,6 +97,8 @@ def publish(
     links.define_current(warehouse, ["{typed_identities}", "{typed_events}"], "{typed_events}")
     try:
         files = _write_files(state, run, folder, public)
+    except Refusal as refusal:
+        _refuse(warehouse, refusal.args[0])
     except Exception as error:  # Each engine has errors of its own.
         _refuse(
             warehouse,
@@ -116,6 +120,7 @@ def publish(
         erasure.purge_files(
             build.folder, {row["id_hash"] for row in warehouse.rows("select id_hash from {erasures}")}
         )
+        _send(build, folder, lambda path: path)
     summarise(warehouse, folder)
     return [
         {"relation": path.stem, "path": str(path), "row_count": pq.read_metadata(path).num_rows}
@@ -158,9 +163,25 @@ def _write_files(state: State, run: Run, folder: Path, public: list[str]) -> lis
     with replacing_together(Build.of(warehouse).folder / "exports") as draft_of:
         for path, sql in queries.items():
             warehouse.write_parquet(sql, draft_of(path), **run)
+        _send(Build.of(warehouse), folder, draft_of)
     for name in left_out:
         (folder / f"landmark__{name}.parquet").unlink(missing_ok=True)
     return list(queries)
+
+
+def _send(build: Build, folder: Path, file_of: Callable[[Path], Path]) -> None:
+    """To the destination, if this target has one. `file_of` gives the file that stands for each export."""
+    if claimant := Claimant.of(build):
+        backup = {table: file_of(backup_in(build.folder).file(table)) for table in HISTORY}
+        public = {name: file_of(folder / f"landmark__{name}.parquet") for name in remote.PUBLIC}
+        if remote.publish(claimant, build.dataset, backup, public):
+            progress(
+                f"Published to {claimant.declared.place}. `landmark sources` declares its tables for dbt."
+            )
+        else:
+            progress(
+                f"The public tables in {claimant.declared.place} are another dataset's, so only its backup has this run."
+            )
 
 
 def _too_long_to_export(warehouse: Warehouse) -> set[str]:

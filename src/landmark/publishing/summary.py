@@ -46,6 +46,9 @@ def summarise(warehouse: Warehouse, exports: Path | None) -> None:
             "Scores: the table landmark__scores only. This build is dated before the last one or in the future, so "
             "the history and the exports were left alone. Other data needs a landmark_dataset of its own."
         )
+    if build.settings.publish and (build.not_published or not exports):
+        reason = build.not_published or "this build is not part of the history"
+        lines.append(f"Nothing was written to {build.settings.publish.place}: {reason}.")
     lines.append(f"Report: {report_path(build)}")
     progress("\n".join(lines))
 

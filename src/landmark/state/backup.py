@@ -46,7 +46,8 @@ class Backup:
         if any(run["format_version"] > FORMAT_VERSION for run in saved + known):
             raise Refusal("a later release wrote this history. Upgrade Landmark.")
         missing = _lacking(saved, known)
-        self._refuse_two_histories(missing, _lacking(known, saved))
+        if forked := {run["dataset"] for run in missing} & {run["dataset"] for run in _lacking(known, saved)}:
+            raise self._fork(min(forked))
 
         # The erasures are read in any case, since they come between runs.
         newest_format = max((run["format_version"] for run in saved), default=0)
@@ -106,15 +107,12 @@ class Backup:
             f"the next build writes a new backup. The cause: {str(error)[:300]}"
         )
 
-    def _refuse_two_histories(
-        self, only_saved: list[dict[str, Any]], only_known: list[dict[str, Any]]
-    ) -> None:
-        if forked := {run["dataset"] for run in only_saved} & {run["dataset"] for run in only_known}:
-            raise Refusal(
-                f"the database and the backup in {self.folder} each have builds of the dataset '{min(forked)}' that "
-                "the other lacks, so one key could get two histories. Move the database file away to go on with the "
-                "backup's history, or move that folder away to go on with the database's."
-            )
+    def _fork(self, dataset: str) -> Refusal:
+        return Refusal(
+            f"the database and the backup in {self.folder} each have builds of the dataset '{dataset}' that "
+            "the other lacks, so one key could get two histories. Move the database file away to go on with the "
+            "backup's history, or move that folder away to go on with the database's."
+        )
 
 
 def _lacking(runs: list[dict[str, Any]], others: list[dict[str, Any]]) -> list[dict[str, Any]]:

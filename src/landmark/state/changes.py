@@ -180,6 +180,6 @@ def _how_read(declared: Any) -> list[dict[str, Any]]:
     return [
         {}
         if isinstance(source, str)
-        else {key: source[key] for key in source.keys() - {"from", "source", "package"}}
+        else {key: source[key] for key in source.keys() - {"from", "connection", "source", "package"}}
         for source in sources
     ]

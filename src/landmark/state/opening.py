@@ -5,14 +5,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from dbt.config.profile import read_profile
-
-from landmark.build import progress, read_settings
+from landmark.build import profiles_of, progress, read_settings
 from landmark.engines.duckdb.database import warehouses_in
 from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
 from landmark.files import settled
-from landmark.state import erasure
+from landmark.state import erasure, remote
+from landmark.state.ownership import Claimant
 from landmark.state.places import OWNER_FILE, Home, backup_in
 from landmark.state.runs import how_to_accept, is_accepted
 from landmark.state.tables import State
@@ -40,7 +39,18 @@ def open_run(warehouse: Warehouse, tables: Mapping[str, str], is_trial: bool = F
         progress(
             f"The database lacked {added['runs']:,} published builds. Restored them from {backup_in(folder).folder}."
         )
-    erasure.keep_erased(state, home, has_new_rows=any(added.values()))
+    fetched: dict[str, int] = {}
+    if settings.publish:
+        claimant = Claimant(
+            settings.publish, profiles_of(invocation), invocation["project"], invocation["target"]
+        )
+        invocation["not_published"] = remote.why_not_published(claimant, settings.accept)
+        if not invocation["not_published"]:
+            with claimant.open() as destination:
+                fetched = remote.restore(destination, state)
+        if fetched.get("runs"):
+            progress(f"Restored {fetched['runs']:,} published builds from {settings.publish.place}.")
+    erasure.keep_erased(state, home, has_new_rows=any([*added.values(), *fetched.values()]))
     return [invocation | {"folder": str(folder)}]
 
 
@@ -84,9 +94,8 @@ def _is_first_owner(state: State, home: Home, invocation: dict[str, Any]) -> boo
 
 
 def _has_other_targets(invocation: dict[str, Any]) -> bool:
-    outputs = read_profile(invocation["profiles_dir"]).get(invocation["profile"], {}).get("outputs", {})
-    engine = outputs.get(invocation["target"], {}).get("type")
-    return sum(output.get("type") == engine for output in outputs.values()) != 1
+    types = profiles_of(invocation).types()
+    return list(types.values()).count(types.get(invocation["target"])) != 1
 
 
 def _has_run(warehouse: Warehouse, run_id: str) -> bool:

@@ -46,10 +46,24 @@ def backup_in(folder: Path) -> Backup:
     return Backup(folder / "exports" / "state")
 
 
+def copies_in(folder: Path) -> Path:
+    """Where a target keeps what it has fetched from other warehouses."""
+    return folder / "copies"
+
+
+def copies_folder(build: Build) -> Path:
+    return copies_in(build.folder) / _as_name(build.dataset)
+
+
+def takes_over(dataset: str, holder: str | None) -> bool:
+    """Whether a dataset's results may replace those of `holder` where people look first."""
+    return dataset == "main" or holder in (None, DEMO, dataset)
+
+
 def exports_folder(build: Build) -> Path:
     """`exports/` is the dataset main's, or else the first real dataset's. Any other has a folder in it."""
     exports = build.folder / "exports"
-    if build.dataset == "main" or dataset_of(exports) in (None, DEMO, build.dataset):
+    if takes_over(build.dataset, dataset_of(exports)):
         return exports
     return exports / (DEMO if build.is_demo else f"dataset_{quote(build.dataset, safe='')}")
 
@@ -67,5 +81,5 @@ def dataset_of(folder: Path) -> str | None:
         return None
 
 
-def _as_name(target: str) -> str:
-    return quote(target, safe="").replace(".", "%2E")
+def _as_name(name: str) -> str:
+    return quote(name, safe="").replace(".", "%2E")

@@ -12,6 +12,7 @@ import pandas as pd
 from harness import ROOT
 
 from landmark.commands import check
+from landmark.connections.inputs import Fetcher
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.plan.inspections import TypedInputs, inspect
 from landmark.plan.verdict import Verdict, judge_inputs
@@ -87,7 +88,9 @@ def read(erased=None, **vars):
 
     declared = {"vars": vars, "is_demo": False, "rendered": {}, "relations": {}, "snapshots": {}}
     warehouse = DuckDBWarehouse(duckdb.connect(config={"threads": 1}))
-    inputs = check.read_inputs(warehouse, macro, json.dumps(declared), datetime(2026, 1, 1))
+    inputs = check.read_inputs(
+        warehouse, macro, json.dumps(declared), datetime(2026, 1, 1), Fetcher(None, None, print)
+    )
     verdict = judge_inputs(inputs.plans, warehouse.arrow("select * from {profile}"), inputs.settings)
     verdict.add(inspect(inputs, check.INSPECTIONS))
     return Read(inputs, verdict)

@@ -110,7 +110,18 @@ def test_a_missing_or_damaged_file_restores_nothing(home, capsys, table, damage)
 
 def test_no_dataset_replaces_another_s_exports_and_real_data_withdraws_the_demo_s(tmp_path):
     def build(dataset):
-        return Build("", datetime.now(), "prod", "", tmp_path, SimpleNamespace(dataset=dataset))
+        return Build(
+            "",
+            datetime.now(),
+            "prod",
+            "",
+            tmp_path,
+            SimpleNamespace(dataset=dataset),
+            "shop",
+            None,
+            False,
+            None,
+        )
 
     def export(dataset):
         pd.DataFrame({"dataset": [dataset]}).to_parquet(tmp_path / "exports" / places.RUNS_FILE)

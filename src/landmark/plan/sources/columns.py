@@ -35,6 +35,10 @@ def name_key(name: str) -> str:
 
 
 def describe_columns(engine: Files, reader: str) -> list[Column]:
+    return columns_named(engine, engine.describe(f"select * from {reader}"))
+
+
+def columns_named(engine: Files, described: Sequence[tuple[str, Family]]) -> list[Column]:
     return [
         Column(
             engine.quote(name),
@@ -42,7 +46,7 @@ def describe_columns(engine: Files, reader: str) -> list[Column]:
             name,
             re.sub(r"\W+", "_", name.lower()).strip("_") or f"column{number}",
         )
-        for number, (name, family) in enumerate(engine.describe(f"select * from {reader}"), 1)
+        for number, (name, family) in enumerate(described, 1)
     ]
 
 

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from pydantic import TypeAdapter
 
-from landmark.engines.files import Files
+from landmark.engines.files import Files, Reader
 from landmark.plan.base import moment_text
 from landmark.plan.inputs import CONTRACTS, Contract, Kind, Source, sql_type
 from landmark.plan.sources.columns import Column, require_column
@@ -89,13 +89,13 @@ def plan_input(
     engine: Files,
     input: str,
     sources: Sequence[Source],
-    relations: Mapping[int, str | None],
+    relations: Mapping[int, Reader | None],
     named_columns: Mapping[str, Kind] | None = None,
     snapshots: Mapping[str | None, MetaColumns] | None = None,
 ) -> InputPlan:
     """Open an input's sources and settle how each is read, or raise a `Refusal` for the first that cannot be.
 
-    `relations` gives the SQL name of each source that is no file, by the source's number. An ephemeral model has
+    `relations` gives a reader of each source that is no file, by the source's number. An ephemeral model has
     None. `named_columns` are the further columns that tasks and features name; they count for events only.
     `snapshots` has what each dbt snapshot among the relations calls dbt's own columns.
     """
@@ -103,7 +103,9 @@ def plan_input(
     contract = standard.with_columns(named_columns or {}) if input == "events" else standard
     located = [(source, relations.get(source.number)) for source in sources]
     plans = [
-        plan_source(engine, source, contract, relation, (snapshots or {}).get(relation, {}))
+        plan_source(
+            engine, source, contract, relation, (snapshots or {}).get(relation.sql if relation else None, {})
+        )
         for source, relation in located
     ]
     if not plans:

@@ -22,6 +22,8 @@ from landmark.plan.sources.sample import ISO_DATE, OTHER_DATE, SAMPLE_ROWS, cell
 _ORDER_NAME = re.compile(
     "(sales)?(order|invoice|receipt|basket|transaction|checkout)(id|no|nr|num|number|name|ref|reference|key|code)?"
 )
+_TOTAL_NAME = re.compile("(order|grand|invoice)?(sub)?total(amount|price|paid)?|order(amount|value)")
+_PRICE_NAME = re.compile("price|cost|amount|total")
 # A sample may cut an order in two, and an export may have a few odd ones.
 _NEARLY_ALL = 0.95
 _SOME = 0.05
@@ -78,6 +80,18 @@ def find_orders(
         if key == declared and "value" in mapped and _repeats_total(orders, found, mapped["value"]):
             return OrderShape(key, [], [], [], mapped["value"].name)
     return None
+
+
+def telling_columns(source: Source, found: Sequence[Column], mapped: Mapping[str, Column]) -> list[Column]:
+    """Those whose names say that `find_orders` could learn from them, for a source of which only some are read."""
+    if source.input != "events" or source.columns.get("order_id", "") is None:
+        return []
+    keys = [] if "order_id" in mapped else list(filter(_has_order_name, found))
+    if not keys and "order_id" not in mapped:
+        return []
+    is_total = "value" in mapped and _TOTAL_NAME.fullmatch(mapped["value"].key)
+    is_telling = _PRICE_NAME.search if is_total else _TOTAL_NAME.fullmatch
+    return keys + [each for each in found if is_telling(each.key)]
 
 
 def _has_order_name(column: Column) -> bool:
@@ -182,15 +196,11 @@ def _contents(
 
 def _repeats_total(orders: pd.api.typing.DataFrameGroupBy, found: Sequence[Column], value: Column) -> bool:
     """Lines may honestly share a price, so the column must be called a total while the lines' own prices differ."""
-    if not re.fullmatch(
-        "(order|grand|invoice)?(sub)?total(amount|price|paid)?|order(amount|value)", value.key
-    ):
+    if not _TOTAL_NAME.fullmatch(value.key):
         return False
     totals = orders[value.name].nunique()[orders.size() > 1]
     varying, numeric = _contents(orders, found)
-    has_prices = any(
-        re.search("price|cost|amount|total", each.key) for each in {*varying} & {*numeric} - {value}
-    )
+    has_prices = any(_PRICE_NAME.search(each.key) for each in {*varying} & {*numeric} - {value})
     return has_prices and len(totals) >= _FEWEST_ORDERS and bool((totals == 1).mean() >= _NEARLY_ALL)
 
 

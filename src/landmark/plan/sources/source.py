@@ -86,24 +86,24 @@ class SourcePlan:
 
 
 def plan_source(
-    engine: Files, source: Source, contract: Contract, relation: str | None, meta_columns: MetaColumns
+    engine: Files, source: Source, contract: Contract, relation: Reader | None, meta_columns: MetaColumns
 ) -> SourcePlan:
-    """`relation` is the SQL name of a source that is no file."""
+    """`relation` reads a source that is no file."""
     try:
         return _plan(engine, source, contract, meta_columns, *_open(engine, source, contract, relation))
     except QueryError as error:
-        advice = "" if source.is_file else " If dbt builds it, build it first."
+        advice = "" if source.is_file or source.connection else " If dbt builds it, build it first."
         raise Refusal(f"{source.place} cannot be read.{advice} {error}") from None
 
 
 def _open(
-    engine: Files, source: Source, contract: Contract, relation: str | None
+    engine: Files, source: Source, contract: Contract, relation: Reader | None
 ) -> tuple[Reader, str | None]:
     if source.is_file:
         return open_files(engine, source, contract)
     if relation is None:
         raise Refusal(f"{source.place} is an ephemeral model, whose columns cannot be read. Make it a view.")
-    return Reader(relation), None
+    return relation, None
 
 
 def _plan(
@@ -136,7 +136,7 @@ def _plan(
 
     visible, mapped = [], lines.mapped
     if source.where or any(column.is_expression for column in used):
-        visible = visible_columns(lines.seen, used)
+        visible = visible_columns([each for each in lines.seen if each.name not in reader.unread], used)
         mapped = describe_expressions(engine, source, lines.reader, visible, mapped)
     notation = settle_notation(engine, source, reader.sql, delimiter, [*used, *dated.values()], fields)
     parses_times = any(

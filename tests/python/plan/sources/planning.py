@@ -2,6 +2,7 @@
 
 from inputs.test_file_forms import save
 
+from landmark.engines.files import Reader
 from landmark.plan.inputs import SOURCES
 from landmark.plan.sources import plan_input
 
@@ -12,7 +13,7 @@ def plan(engine, input, *declared, named_columns=None):
         SOURCES[input].read(each, f"landmark_{input}").placed(number, len(declared), "UTC")
         for number, each in enumerate(declared, 1)
     ]
-    relations = {source.number: source.origin for source in sources if not source.is_file}
+    relations = {source.number: Reader(source.origin) for source in sources if not source.is_file}
     return plan_input(engine, input, sources, relations, named_columns)
 
 
