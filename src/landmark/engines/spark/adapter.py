@@ -12,7 +12,7 @@ from dbt.adapters.spark.session import Cursor, SessionConnectionWrapper
 from dbt_common.exceptions import DbtRuntimeError
 from pyspark.sql import SparkSession
 
-from landmark.engines.spark.session import open_session
+from landmark.engines.spark.session import for_renaming, open_session
 from landmark.errors import Refusal
 
 
@@ -90,6 +90,12 @@ class SparkSessionAdapter(SparkAdapter):
     ConnectionManager = Connections
     default_python_submission_method = "session"
     python_submission_helpers = {"session": InProcess}  # noqa: RUF012
+
+    def rename_relation(self, from_relation: Any, to_relation: Any) -> None:
+        self.cache_renamed(from_relation, to_relation)
+        kind = "view" if from_relation.is_view else "table"
+        cursor = SessionCursor(for_renaming(self.config.credentials.session()))
+        cursor.execute(f"alter {kind} {from_relation} rename to {to_relation}")
 
 
 Plugin = AdapterPlugin(

@@ -19,6 +19,8 @@ REQUIRED = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.timestampType": "TIMESTAMP_NTZ",
     "spark.sql.legacy.timeParserPolicy": "CORRECTED",
+    # Newer releases of dbt-spark turn it off themselves, and older ones do not.
+    "spark.sql.ansi.enabled": "false",
     # Spark would expand ${env:NAME} inside users' text.
     "spark.sql.variable.substitute": "false",
     # Links are followed by recursion, and there may be more than the million rows that Spark allows it.
@@ -61,6 +63,20 @@ def open_session(address: str, home: Path, settings: Mapping[str, str]) -> Spark
             PySparkLogger.getLogger("SQLQueryContextLogger").disabled = True
             _started[key] = session
         return _started[key]
+
+
+def for_renaming(session: SparkSession) -> SparkSession:
+    """A session that can rename any table.
+
+    While `timestamp` means `timestamp_ntz`, Spark 4.2 misreads the metastore's entry for a column of instants, and
+    cannot rename its table. The setting is changed in another session, so that no other thread's query sees it.
+    """
+    if not session.version.startswith("4.2."):
+        return session
+    # Spark Connect has only the first.
+    other = session.cloneSession() if hasattr(session, "cloneSession") else session.newSession()
+    other.conf.set("spark.sql.timestampType", "TIMESTAMP_LTZ")
+    return other
 
 
 def _start_driver(master: str, folder: Path, settings: Mapping[str, str]) -> SparkSession:

@@ -14,6 +14,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from landmark.engines.spark.files import SparkFiles, without_glob
+from landmark.engines.spark.session import for_renaming
 from landmark.engines.warehouse import BatchFunction, Warehouse, to_arrow
 from landmark.errors import Refusal
 
@@ -89,7 +90,7 @@ class SparkWarehouse(Warehouse):
         draft = f"{table.replace('`', '')}__draft_{uuid4().hex[:8]}"
         self._execute(sql, values).write.format("parquet").saveAsTable(draft)
         self.execute(f"drop table {table}")
-        self.execute(f"alter table {draft} rename to {table}")
+        for_renaming(self._session).sql(f"alter table {draft} rename to {table}")
 
     def transaction(self) -> AbstractContextManager[None]:
         """Parquet tables have none, so callers order their writes such that they can be repeated."""
