@@ -7,6 +7,7 @@ gives the rows loaded since, the rows of each day whose count or sum of hashes d
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -22,9 +23,10 @@ from landmark.connections.connection import Connection, Field, Table
 from landmark.files import replacing
 
 _DAY, _HASH = "load_day", "row_hash"
-_GROUP_ROWS = 250_000
+_GROUP_ROWS, _GROUP_BYTES = 250_000, 32_000_000
 _PROGRESS_SECONDS = 10
 
+# The order and the limit change nothing. Without them Postgres expects a day for each row, and sorts the table.
 _DIFFERENCE = """
     with same_days as (
         select load_day
@@ -32,9 +34,13 @@ _DIFFERENCE = """
         where {load} <= {mark} or {load} is null
         group by load_day
         having concat({fingerprint}) in ({known})
+        order by count(*)
+        limit {day_count}
     )
-    select * from ({rows}) as fetched_rows
-    where {load} > {mark} or load_day not in (select load_day from same_days)
+    select fetched_rows.*
+    from ({rows}) as fetched_rows
+    left join same_days on fetched_rows.load_day = same_days.load_day
+    where {load} > {mark} or same_days.load_day is null
     union all
     select {nulls}, load_day, null from same_days
 """
@@ -83,6 +89,7 @@ def refresh(
                     map(connection.as_text, [_DAY, "count(*)", f"cast(sum({_HASH}) as bigint)"])
                 ),
                 known=", ".join(map(connection.literal, earlier.fingerprints)),
+                day_count=len(earlier.fingerprints),
                 nulls=", ".join(["null"] * len(fields)),
             )
 
@@ -152,13 +159,30 @@ def _with_progress(
 
 
 def _write(file: Path | IO[bytes], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> int:
-    row_count, group = 0, []
-    with pq.ParquetWriter(file, schema, write_page_checksum=True) as writer:
-        for batch in batches:
-            row_count += batch.num_rows
-            group.append(batch)
-            if sum(each.num_rows for each in group) >= _GROUP_ROWS:
-                writer.write_table(pa.Table.from_batches(group, schema))
-                group = []
-        writer.write_table(pa.Table.from_batches(group, schema))
+    """One group of rows is written while the next arrives, or the warehouse would stand idle half the time."""
+    repeating = [each.name for each in schema if pa.types.is_string(each.type) or each.name == _DAY]
+    row_count = 0
+    with (
+        pq.ParquetWriter(file, schema, use_dictionary=repeating, write_page_checksum=True) as writer,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        writing = pool.submit(lambda: None)
+        for group in _groups(batches, schema):
+            writing.result()
+            writing = pool.submit(writer.write_table, group)
+            row_count += group.num_rows
+        writing.result()
     return row_count
+
+
+def _groups(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:
+    group: list[pa.RecordBatch] = []
+    for batch in batches:
+        group.append(batch)
+        if (
+            sum(each.num_rows for each in group) >= _GROUP_ROWS
+            or sum(each.nbytes for each in group) >= _GROUP_BYTES
+        ):
+            yield pa.Table.from_batches(group, schema)
+            group = []
+    yield pa.Table.from_batches(group, schema)
