@@ -69,6 +69,8 @@ class Connection(ABC):
     # What its client raises.
     errors: ClassVar[tuple[type[Exception], ...]]
     sql_types: ClassVar[dict[pa.DataType, str]]
+    # Ends a subquery whose rows are then grouped by day, for a planner that has to be kept from looking into it.
+    fence: ClassVar[str] = ""
 
     def __init__(self, credentials: Any) -> None:
         self._credentials = credentials

@@ -26,16 +26,13 @@ _DAY, _HASH = "load_day", "row_hash"
 _GROUP_ROWS, _GROUP_BYTES = 250_000, 32_000_000
 _PROGRESS_SECONDS = 10
 
-# The order and the limit change nothing. Without them Postgres expects a day for each row, and sorts the table.
 _DIFFERENCE = """
     with same_days as (
         select load_day
-        from ({rows}) as earlier_rows
+        from ({rows} {fence}) as earlier_rows
         where {load} <= {mark} or {load} is null
         group by load_day
         having concat({fingerprint}) in ({known})
-        order by count(*)
-        limit {day_count}
     )
     select fetched_rows.*
     from ({rows}) as fetched_rows
@@ -89,7 +86,7 @@ def refresh(
                     map(connection.as_text, [_DAY, "count(*)", f"cast(sum({_HASH}) as bigint)"])
                 ),
                 known=", ".join(map(connection.literal, earlier.fingerprints)),
-                day_count=len(earlier.fingerprints),
+                fence=connection.fence,
                 nulls=", ".join(["null"] * len(fields)),
             )
 

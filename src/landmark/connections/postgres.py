@@ -67,6 +67,8 @@ _SESSION = {
 class Postgres(Connection):
     credentials_type = PostgresCredentials
     errors = (dbapi.Error,)
+    # Otherwise it expects a day for each load time, and sorts the table twice.
+    fence = "offset 0"
     sql_types = {  # noqa: RUF012
         pa.string(): "text",
         pa.bool_(): "boolean",
