@@ -182,12 +182,17 @@ def test_whose_the_destination_is(pg):
             Record("0123456789", owner and "shop", owner), accept
         )
 
+    def outcome_alone(target, owner):
+        return Claimant(pg.declared, pg.profiles, "shop", target).yields_to(Record("0", "shop", owner), None)
+
     assert outcome("nightly") is outcome("nightly", owner="nightly") is None
     assert "development target" in outcome("dev") and "development target" in outcome("ci_42")
     assert outcome("device_scores") is None
-    assert "belongs to the target 'nightly'" in outcome("staging", owner="nightly")
-    with pytest.raises(Refusal, match="add `target: prod`"):
-        outcome("prod", owner="staging")
+    assert "belongs to the target 'nightly'" in outcome_alone("dev", owner="nightly")
+    with pytest.raises(Refusal, match=r"add `target: nightly`.*add `target: alice`"):
+        outcome("nightly", owner="alice")
+    with pytest.raises(Refusal, match="no such DuckDB or Spark target"):
+        Claimant(Publish.read(pg.publish | {"target": "prd"}, ""), pg.profiles, "shop", "prod").stays_out()
     with pytest.raises(Refusal, match=r"the dbt project 'shop'.*since-01234567"):
         outcome("prod", owner="prod", project="other")
     assert outcome("prod", owner="prod", project="other", accept="since-01234567") is None

@@ -156,7 +156,12 @@ def test_erasure_from_an_empty_folder_reaches_every_table_and_holds_in_later_job
     def tables_with_them():
         return {table for table in shop.remote.tables() if person in shop.remote.read(table).to_csv()}
 
-    running = shop.job(21)
+    running = shop.job(21).build()
+    assert "No input or score has nobody" in shop.job(21).landmark("erase", "nobody", "--dry-run").log
+    unseen = running.landmark(
+        "erase", person, "--dry-run", publish=shop.remote.publish | {"schema": "elsewhere"}
+    )
+    assert not unseen.success and "none of Landmark's tables can be seen there" in unseen.log
     assert running.dbt("run", "--select", "+landmark__gate").success
     before = tables_with_them()
     assert before >= {"landmark__scores", "landmark__audiences", "landmark_backup__assignment_log"}
@@ -170,6 +175,10 @@ def test_erasure_from_an_empty_folder_reaches_every_table_and_holds_in_later_job
         in running.dbt("run", "--select", "+landmark__exports", "--exclude", "+landmark__gate").log
     )
 
+    assert running.dbt("run", "--select", "+landmark__build").success
+    assert not any(
+        person in pd.read_parquet(file).to_csv() for file in running.home.glob("exports/**/*.parquet")
+    )
     later = running.dbt("build")
     assert later.success and "no copy is kept" in later.log and not tables_with_them(), later.log
     assert not list(running.home.glob("copies/**/*.parquet"))

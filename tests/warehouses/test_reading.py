@@ -184,6 +184,15 @@ def test_any_changes_to_a_table_give_a_full_read_s_copy(pg):
         assert later.fetched < len(rows) or not night
 
 
+def test_values_that_swap_rows_within_a_day_are_seen(remote):
+    rows = orders()
+    remote.load("orders", rows)
+    Reading(remote)
+    swapped = np.where(np.arange(200) % 4 < 2, np.arange(200) ^ 1, np.arange(200))
+    remote.load("orders", rows.assign(value=rows["value"].to_numpy()[swapped]))
+    assert Reading(remote).fetched == 200
+
+
 def test_a_damaged_copy_or_another_column_means_a_full_read(pg):
     pg.load("orders", orders())
     first = Reading(pg)

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
 
+import duckdb
 import pyarrow as pa
 
 from landmark import engines
@@ -14,6 +16,7 @@ from landmark.commands import project
 from landmark.commands.ids import addressee, read_ids, spellings
 from landmark.commands.project import Project
 from landmark.engines.duckdb import database
+from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
 from landmark.files import settled
@@ -67,6 +70,9 @@ def _erase(arguments: argparse.Namespace, scratch: Path) -> int:
             current = links.current(warehouse, tables["typed_identities"], tables["stored_events"])
             known_links += current
             customers |= links.customers(warehouse, tables["stored_events"], current)
+    for person, spelling in _spellings_in_backups(destinations.folders, set(people)):
+        unseen.discard(person)
+        people.add(spelling)
     asked = set(map(id_hash, people | set(map(addressee, people))))
     hashes, row_count = asked | links.visitors_of(asked, known_links, customers), 0
     for target in _reached(targets, failures):
@@ -75,13 +81,14 @@ def _erase(arguments: argparse.Namespace, scratch: Path) -> int:
 
     # Recorded first: if this is cut short, the next build still keeps them out, and erasing again finishes it.
     counts: dict[str, int] = {}
+    run_id = str(uuid4())
     for folder in home.folders():
         with settled(folder / "exports"):
             if not arguments.dry_run:
-                record(folder, hashes, row_count)
+                record(folder, hashes, row_count, run_id)
                 shutil.rmtree(copies_in(folder), ignore_errors=True)
             counts |= purge_files(folder, hashes, arguments.dry_run)
-    counts |= destinations.clear(hashes, row_count, arguments.dry_run)
+    counts |= destinations.clear(hashes, row_count, run_id, arguments.dry_run)
     for target in _reached(targets, failures):
         with _going_on(target, failures):
             counts |= _clear_database(target, home, hashes, arguments.dry_run)
@@ -93,7 +100,7 @@ def _erase(arguments: argparse.Namespace, scratch: Path) -> int:
         f"{'Would erase' if arguments.dry_run else 'Erased'} {len(people):,} ids and {len(hashes - asked):,} linked "
         f"visitors: {sum(counts.values()):,} rows in {sum(map(bool, counts.values()))} tables and files."
     )
-    if unseen and targets:
+    if unseen and (targets or destinations.folders):
         print(
             f"No input or score has {', '.join(sorted(unseen)[:10])}{', ...' * (len(unseen) > 10)}. Ids must match exactly."
         )
@@ -106,6 +113,15 @@ def _erase(arguments: argparse.Namespace, scratch: Path) -> int:
     for failure in destinations.failures:
         print(failure)
     return 1 if failures or destinations.failures else 0
+
+
+def _spellings_in_backups(folders: list[Path], people: set[str]) -> Iterator[tuple[str, str]]:
+    files = [backup_in(folder).file(name) for folder in folders for name in _LOGS]
+    with duckdb.connect() as session:
+        warehouse = DuckDBWarehouse(session)
+        for file in filter(Path.exists, files):
+            warehouse.read_parquet("log", file)
+            yield from spellings(warehouse, [warehouse.expand("{log}")], people)
 
 
 def _reached(targets: list[Project], failures: dict[str, str]) -> list[Project]:

@@ -120,11 +120,16 @@ class BigQuery(Connection):
             self._client.get_dataset(dataset, self._retry)
         except exceptions.NotFound:
             self._client.create_dataset(dataset, exists_ok=True, retry=self._retry)
-        # A dataset's default expiry would delete the history.
-        options = f"options (description = {self.literal(MARK)}, expiration_timestamp = null)"
+        options = f"options (description = {self.literal(MARK)})"
         self.execute(
             f"create table if not exists {self.sql(table)} ({columns}) {options}{f' as {rows}' if rows else ''}"
         )
+
+        # A dataset's default expiry would delete the history.
+        made = self._client.get_table(_reference(table), self._retry)
+        if made.expires:
+            made.expires = None
+            self._client.update_table(made, ["expires"], retry=self._retry)
 
     def write(self, prepare: Callable[[], None], guard: tuple[Table, str], changes: Sequence[Change]) -> None:
         """A load cannot be part of a transaction, so the rows are staged. An error rolls the script back."""
@@ -175,7 +180,12 @@ class BigQuery(Connection):
     def _run(self, sql: str) -> Any:
         job = self._client.query(sql, retry=self._retry, job_retry=None)
         timeout = self._credentials.job_execution_timeout_seconds
-        return job.result(page_size=_PAGE_ROWS, retry=self._retry, job_retry=None, timeout=timeout)
+        try:
+            return job.result(page_size=_PAGE_ROWS, retry=self._retry, job_retry=None, timeout=timeout)
+        except self.errors:
+            with suppress(*self.errors):  # A script that ran on could still commit.
+                job.cancel(retry=self._retry)
+            raise
 
 
 def _reference(table: Table) -> bigquery.TableReference:

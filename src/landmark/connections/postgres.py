@@ -142,7 +142,8 @@ class Postgres(Connection):
                 ) from None
 
     def row_hash(self, columns: Sequence[str]) -> str:
-        return f"hash_record_extended(row({', '.join(columns)}), 0) % 4294967296"
+        """A record's hash is linear in its fields', so without the second a sum would miss values that swap rows."""
+        return f"hashint8extended(hash_record_extended(row({', '.join(columns)}), 0), 0) % 4294967296"
 
     def comments(self, database: str, schema: str) -> dict[str, str | None]:
         texts = pa.schema(dict.fromkeys(["name", "comment"], pa.string()))

@@ -40,8 +40,14 @@ _SESSION = {
     "CLIENT_TELEMETRY_ENABLED": False,
     "TIMEZONE": "UTC",
     "DATE_OUTPUT_FORMAT": "YYYY-MM-DD",
+    "DATE_INPUT_FORMAT": "AUTO",
+    "TIMESTAMP_INPUT_FORMAT": "AUTO",
     "LOCK_TIMEOUT": 600,
 }
+_LOST = (
+    *(connector.OperationalError, connector.InterfaceError, RequestException),
+    *(connector.errors.BadGatewayError, connector.errors.ServiceUnavailableError),
+)
 _LOAD = "file_format = (type = parquet use_logical_type = true) match_by_column_name = case_insensitive"
 
 
@@ -73,16 +79,20 @@ class Snowflake(Connection):
             arrow_number_to_decimal=True,
             log_imported_packages_in_telemetry=False,
             login_timeout=credentials.connect_timeout or 60,
+            # Otherwise it tries a dead line for ever. This also limits one statement.
+            network_timeout=3600,
+            ocsp_root_certs_dict_lock_timeout=10,
         )
         self._session.telemetry_enabled = False
 
     @staticmethod
     def cause(error: Any) -> Cause:
-        if isinstance(error, connector.OperationalError | connector.InterfaceError | RequestException):
+        if isinstance(error, _LOST):
             return "lost"
         # Snowflake says the same of a table that is missing and of one that the role may not see.
         causes: dict[str, Cause] = {
             "08001": "login",
+            "28000": "login",
             "42S02": "missing",
             "02000": "missing",
             "42501": "grant",
@@ -115,9 +125,14 @@ class Snowflake(Connection):
     def batches(self, sql: str, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
         with self._session.cursor() as cursor:
             cursor.execute(sql)
+            row_count = 0
             # The width of a number differs from one part of a result to the next.
             for part in cursor.fetch_arrow_batches(force_microsecond_precision=True):
+                row_count += part.num_rows
                 yield from (conformed(batch, schema) for batch in part.to_batches())
+            # The connector checks this for rows, but not for Arrow.
+            if row_count != cursor.rowcount:
+                raise connector.OperationalError(f"{row_count:,} of {cursor.rowcount:,} rows arrived.")
 
     def row_hash(self, columns: Sequence[str]) -> str:
         return f"cast(mod(hash({', '.join(columns)}), 4294967296) as bigint)"

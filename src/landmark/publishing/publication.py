@@ -117,9 +117,7 @@ def publish(
     if added["erasures"]:
         # The source has linked a new visitor to an erased customer, and that visitor may have been scored.
         erasure.purge_tables(warehouse, erasure.landmark_tables(warehouse, tables.values()))
-        erasure.purge_files(
-            build.folder, {row["id_hash"] for row in warehouse.rows("select id_hash from {erasures}")}
-        )
+        erasure.purge_folder(state, build.folder)
         _send(build, folder, lambda path: path)
     summarise(warehouse, folder)
     return [

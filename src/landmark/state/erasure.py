@@ -5,11 +5,11 @@ The SQL here names the hashes as `{erasures}`, and the table or file in hand as 
 
 import hashlib
 import re
+import shutil
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from html import unescape
 from pathlib import Path
-from uuid import uuid4
 
 import duckdb
 import pyarrow as pa
@@ -19,7 +19,7 @@ from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
 from landmark.files import replacing, write_text
-from landmark.state.places import Home, backup_in
+from landmark.state.places import Home, backup_in, copies_in
 from landmark.state.tables import HISTORY, State
 
 # A failed time travel names one customer, and its words are repeated in these columns and in the report.
@@ -33,12 +33,12 @@ def id_hash(person: str) -> str:
     return hashlib.sha256(person.encode()).hexdigest()
 
 
-def record(folder: Path, hashes: set[str], row_count: int) -> None:
-    """Add to a target's backup, from which every database learns of them."""
+def record(folder: Path, hashes: set[str], row_count: int, run_id: str) -> None:
+    """Add to a target's backup, from which every database learns of them. One command has one `run_id` everywhere."""
     path, schema = backup_in(folder).file("erasures"), HISTORY["erasures"]
     known = pq.read_table(path, partitioning=None).cast(schema).to_pylist() if path.exists() else []
     stamp = {
-        "run_id": str(uuid4()),
+        "run_id": run_id,
         "erased_at": datetime.now(UTC).replace(tzinfo=None),
         "row_count": row_count,
     }
@@ -90,6 +90,12 @@ def purge_tables(warehouse: Warehouse, tables: Iterable[str], is_dry_run: bool =
         if not is_dry_run and (counts[table] or "example_row" in columns):
             warehouse.replace(table, _without_them(warehouse, columns))
     return counts
+
+
+def purge_folder(state: State, folder: Path) -> None:
+    """After learning of erasures that no command has applied to this target's files."""
+    shutil.rmtree(copies_in(folder), ignore_errors=True)
+    purge_files(folder, {row["id_hash"] for row in state.warehouse.rows("select id_hash from {erasures}")})
 
 
 def purge_files(folder: Path, hashes: set[str], is_dry_run: bool = False) -> dict[str, int]:

@@ -51,6 +51,9 @@ def open_run(warehouse: Warehouse, tables: Mapping[str, str], is_trial: bool = F
         if fetched.get("runs"):
             progress(f"Restored {fetched['runs']:,} published builds from {settings.publish.place}.")
     erasure.keep_erased(state, home, has_new_rows=any([*added.values(), *fetched.values()]))
+    if fetched.get("erasures"):
+        with settled(folder / "exports"):
+            erasure.purge_folder(state, folder)
     return [invocation | {"folder": str(folder)}]
 
 

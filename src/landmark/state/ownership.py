@@ -13,7 +13,6 @@ from landmark.plan.publish import Publish
 _DEVELOPMENT = re.compile(
     r"(?<![a-z])(dev|develop|development|ci|test|local|sandbox)(?![a-z])", re.IGNORECASE
 )
-_PRODUCTION = re.compile(r"(?<![a-z])(prod|production|live)(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,12 +35,17 @@ class Claimant:
 
     def stays_out(self) -> str | None:
         """Why it does not even connect, if it does not. A developer's role may have no grant there."""
-        if self.declared.target:
-            is_other = self.declared.target != self.target
-            return f"landmark_publish names the target '{self.declared.target}'" if is_other else None
-        if sum(kind in ENGINES for kind in self.profiles.types().values()) > 1 and _DEVELOPMENT.search(
-            self.target
-        ):
+        owner, is_development = self.declared.target, _DEVELOPMENT.search(self.target)
+        engines = [name for name, kind in self.profiles.types().items() if kind in ENGINES]
+        if owner and owner not in engines and not is_development:
+            raise Refusal(
+                f"landmark_publish.target is '{owner}', and the profile has no such DuckDB or Spark target, so nothing "
+                f"would be published. Name one of: {', '.join(engines)}. "
+                f"If '{self.target}' is for development, add _dev to its name."
+            )
+        if owner:
+            return None if owner == self.target else f"landmark_publish names the target '{owner}'"
+        if len(engines) > 1 and is_development:
             return f"'{self.target}' is a development target. {self._how_to_own()}"
         return None
 
@@ -57,9 +61,10 @@ class Claimant:
         if self.declared.target or record.target in (None, self.target):
             return None
         reason = f"it belongs to the target '{record.target}'. {self._how_to_own()}"
-        if _PRODUCTION.search(self.target):
+        if not _DEVELOPMENT.search(self.target):
             raise Refusal(
-                f"nothing was built, since '{self.target}' could not publish to {self.declared.place}: {reason}."
+                f"nothing was built, since '{self.target}' could not publish to {self.declared.place}: {reason}. "
+                f"To leave it there, add `target: {record.target}`."
             )
         return reason
 

@@ -4,6 +4,7 @@ The destination takes a run before the folder does. So it is never behind, and a
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -71,6 +72,15 @@ def publish(claimant: Claimant, dataset: str, backup: Mapping[str, Path], public
 
     It says whether the public tables were written, as they are for only one dataset.
     """
+    # Another job may have changed only the memory of sent alerts.
+    with suppress(Overtaken):
+        return _publish(claimant, dataset, backup, public)
+    return _publish(claimant, dataset, backup, public)
+
+
+def _publish(
+    claimant: Claimant, dataset: str, backup: Mapping[str, Path], public: Mapping[str, Path]
+) -> bool:
     with claimant.open() as destination:
         for table in ("runs", "erasures"):
             if (

@@ -24,17 +24,21 @@ class Destinations:
         by_place = {each.declared.place: each for each in claimants}
         for number, claimant in enumerate(by_place.values()):
             with self._going_on(claimant), claimant.open() as destination:
-                if destination.record.revision:
-                    self._mirrors.append((claimant, _Mirror(destination, scratch / str(number))))
+                if not any(destination.has(public_table(name)) for name in PUBLIC):
+                    raise Refusal(
+                        "none of Landmark's tables can be seen there. If nothing has been published, there is nothing "
+                        "to erase. Otherwise correct landmark_publish, or use a role that may write them."
+                    )
+                self._mirrors.append((claimant, _Mirror(destination, scratch / str(number))))
         self.folders = [mirror.folder for _, mirror in self._mirrors]
 
-    def clear(self, hashes: set[str], row_count: int, is_dry_run: bool) -> dict[str, int]:
+    def clear(self, hashes: set[str], row_count: int, run_id: str, is_dry_run: bool) -> dict[str, int]:
         counts: dict[str, int] = {}
         for claimant, mirror in self._mirrors:
             with self._going_on(claimant):
                 found = mirror.by_table(purge_files(mirror.folder, hashes, is_dry_run))
                 if not is_dry_run:
-                    record(mirror.folder, hashes, row_count)
+                    record(mirror.folder, hashes, row_count, run_id)
                     with claimant.open() as destination:
                         mirror.send_back(destination, list(found))
                 counts |= {f"{table} in {mirror.place}": count for table, count in found.items()}
