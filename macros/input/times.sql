@@ -81,7 +81,8 @@
             false
             {%- for rival in source.stamp_rivals if name == 'valid_from' %} or {{ written }} = raw_rival_{{ loop.index }}{% endfor -%}
         {%- endset -%}
-        {%- set in_utc = 'case when {} then {} else {} end'.format(is_own, in_utc, adapter.dispatch('stamp_in_utc', 'landmark')(written)) -%}
+        {%- set stamp = landmark.to_utc(written, source.stamp_zone) if source.stamp_zone else adapter.dispatch('stamp_in_utc', 'landmark')(written) -%}
+        {%- set in_utc = 'case when {} then {} else {} end'.format(is_own, in_utc, stamp) -%}
     {%- endif -%}
     coalesce({{ is_date }}, false) as is_date_{{ name }},
     {{ in_utc }} as first_{{ name }},

@@ -3,5 +3,11 @@ def model(dbt, session):
     from landmark.dbt_model import run
 
     return run(
-        dbt, session, planning.plan_inputs, planning.SCHEMA, is_plan=True, build=dbt.ref("landmark__build")
+        dbt,
+        session,
+        planning.plan_inputs,
+        planning.SCHEMA,
+        is_plan=True,
+        state=["erasures"],
+        build=dbt.ref("landmark__build"),
     )

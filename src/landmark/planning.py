@@ -1,6 +1,7 @@
 """The work of the Python models that plan. Each writes its plan as rows of JSON, which SQL models loop over."""
 
 import json
+import shutil
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from itertools import groupby
@@ -12,6 +13,7 @@ from landmark.build import Build, progress, read_settings
 from landmark.connections.inputs import Fetcher
 from landmark.engines.files import Files, Reader
 from landmark.engines.warehouse import Warehouse
+from landmark.errors import Refusal
 from landmark.plan.customer_features import Term
 from landmark.plan.declared_plan import declared_plan
 from landmark.plan.feature_plan import feature_plan
@@ -36,9 +38,14 @@ def plan_inputs(warehouse: Warehouse) -> Rows:
     opened_at = datetime.now(UTC).replace(tzinfo=None)
     build = Build.of(warehouse)
     fetcher = Fetcher(build.profiles, None if build.is_trial else copies_folder(build), progress)
-    return _rows(
-        input_plan(warehouse.files, warehouse.value("select declarations from {build}"), opened_at, fetcher)
-    )
+    declarations = warehouse.value("select declarations from {build}")
+    try:
+        return _rows(input_plan(warehouse.files, declarations, opened_at, fetcher))
+    except Refusal:
+        # No later step will look whether what was fetched holds somebody who has been erased.
+        if fetcher.folder and warehouse.value("select count(*) from {erasures} as erasures"):
+            shutil.rmtree(fetcher.folder, ignore_errors=True)
+        raise
 
 
 def input_plan(files: Files, declarations: str, opened_at: datetime, fetcher: Fetcher) -> dict[str, Any]:

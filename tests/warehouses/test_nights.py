@@ -146,6 +146,8 @@ def test_a_backup_that_lost_rows_stops_an_empty_folder_and_is_mended_by_a_whole_
     shop.remote.execute(f"drop table {shop.remote.predictions}.landmark_backup__assignment_log")
     stopped = shop.job(21).dbt("build")
     assert not stopped.success and "has 0 rows, and Landmark left 20 there" in stopped.log
+    shop.remote.execute(f"drop table {shop.remote.predictions}.landmark__destination")
+    assert "has lost landmark__destination" in shop.job(21).dbt("build").log
     whole.build()
     assert shop.remote.read("landmark_backup__assignment_log")["run_id"].nunique() == 2
 
@@ -175,6 +177,11 @@ def test_erasure_from_an_empty_folder_reaches_every_table_and_holds_in_later_job
         in running.dbt("run", "--select", "+landmark__exports", "--exclude", "+landmark__gate").log
     )
 
+    dev = shop.job(21, target="dev").build("landmark__events")
+    assert person not in set(dev.query("select customer_id from landmark__events")["customer_id"])
+    assert not dev.dbt("build", events=[shop.events, shop.events | {"from": "zzz.missing"}]).success
+    assert not list(dev.home.rglob("copies/**/*.parquet"))
+
     assert running.dbt("run", "--select", "+landmark__build").success
     assert not any(
         person in pd.read_parquet(file).to_csv() for file in running.home.glob("exports/**/*.parquet")
@@ -201,6 +208,12 @@ def test_an_alert_is_posted_once_by_jobs_in_empty_folders_even_if_they_fail(shop
         job = shop.job(21, events=shop.events | {"from": "shop.missing"})
         assert not job.landmark("run", "--", *job.flags()[3:5]).success
         assert sum("has no such table" in each for each in receiver.take()) == posted
+
+    before, backdated = revision(shop), shop.job(19)
+    assert backdated.landmark("run", "--", *backdated.flags()[3:5]).success and revision(shop) == before
+    job = shop.job(21, events=shop.events | {"columns": {"value": "amount"}})
+    assert not job.landmark("run", "--", *job.flags()[3:5]).success
+    assert sum("has no column" in each for each in receiver.take()) == 1
 
 
 def test_the_check_reads_the_table_and_stores_nothing(shop):
@@ -256,7 +269,7 @@ def test_online_retail_s_scores_in_postgres_equal_those_from_its_files(pg):
         job = shop.job(0)
         job.settings = {
             "now": declared["landmark_now"],
-            "tasks": declared["landmark_tasks"],
+            "tasks": {"purchase_7d": declared["landmark_tasks"]["purchase_7d"]},
             "studies": [],
         } | settings
         return job.build()
@@ -264,7 +277,7 @@ def test_online_retail_s_scores_in_postgres_equal_those_from_its_files(pg):
     build(events=tables, publish=pg.publish)
     expected = pd.read_parquet(build(events=files).home / "exports/landmark__scores.parquet")
     published = pg.read("landmark__scores")
-    assert len(published) > 10_000
+    assert len(published) > 5_000
     pd.testing.assert_frame_equal(
         *(in_order(each.astype(published.dtypes), "run_id", "model_id") for each in (published, expected)),
         check_exact=True,

@@ -142,6 +142,16 @@ def test_an_infinite_end_is_no_end_and_a_numeric_field_is_a_number(pg):
     assert (row["ended_at"], row["price"], row["exclusion_reason"]) == (None, 1.234, None)
 
 
+def test_a_snapshot_s_stamps_are_read_in_the_server_s_zone(pg):
+    pg.load("orders", orders())
+    pg.execute(
+        f"""create table {pg.shop}.plans as select 'c1' as customer_id, 'pro' as plan,
+            timestamp '2024-01-02 03:00' as dbt_valid_from, cast(null as timestamp) as dbt_valid_to"""
+    )
+    (row,) = Reading(pg, "plans", "attributes").rows
+    assert row["valid_from"] == datetime(2024, 1, 1, 18)  # The server is in Tokyo.
+
+
 def test_later_reads_fetch_what_differs_and_equal_a_full_read(remote):
     rows = orders()
     rows.loc[3, "available_at"] = pd.NaT

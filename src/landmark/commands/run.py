@@ -21,8 +21,10 @@ from landmark.commands.project import Project, home
 from landmark.errors import Refusal
 from landmark.monitoring import webhook
 from landmark.monitoring.sent_alerts import kept_in_destination
+from landmark.plan.versions import digest
 from landmark.state import remote
 from landmark.state.ownership import Claimant
+from landmark.state.places import backup_in
 
 # When this test fails, the build has already sent the alerts that stopped it.
 GATE_TEST = "landmark__has_no_error_alerts"
@@ -42,7 +44,12 @@ def run(arguments: argparse.Namespace) -> int:
         alerts = (
             _alerts(_failed_nodes(job.results, since=started), exit_code, last_words) if exit_code else []
         )
-        with kept_in_destination(_publisher(project), job.folder, partial(print, file=sys.stderr)):
+        # A build that succeeds without publishing, as a backdated one does, says nothing of the nightly job's failures.
+        runs = backup_in(job.folder).file("runs")
+        is_news = exit_code or (runs.exists() and runs.stat().st_mtime >= started)
+        with kept_in_destination(
+            _publisher(project) if is_news else None, job.folder, partial(print, file=sys.stderr)
+        ):
             deliveries = webhook.notify(alerts, job.folder, job.sender, job.target)
         for words in sorted({delivery.words for delivery in deliveries.values()}):
             print(f"Landmark: the build failed. Its alert: {words}.", file=sys.stderr)
@@ -140,15 +147,20 @@ def _alerts(failed: list[dict[str, str]], exit_code: int, last_words: str) -> li
         name == GATE_TEST and node["status"] == "fail" for name, node in zip(names, failed, strict=True)
     )
     return [
-        _alert(name, node["message"] or "It failed.")
+        _alert(name, node["message"] or "It failed.", _cause(node["message"] or ""))
         for name, node in zip(names, failed, strict=True)
         if node["status"] == "error" or not is_gated
     ]
 
 
-def _alert(subject: str, message: str) -> webhook.Alert:
+def _cause(message: str) -> str:
+    """Tells one kind of failure from another. A word with a digit, such as a count or an id, may differ every night."""
+    return digest(re.sub(r"\S*\d\S*", "", message))[:8]
+
+
+def _alert(subject: str, message: str, cause: str = "") -> webhook.Alert:
     return {
-        "alert_id": f"build_failed:{subject}",
+        "alert_id": f"build_failed:{subject}:{cause}".rstrip(":"),
         "severity": "error",
         "subject": subject,
         "message": re.sub(r"\x1b\[[\d;]*m", "", message).strip()[-1_500:],

@@ -74,6 +74,8 @@ class Connection(ABC):
 
     def __init__(self, credentials: Any) -> None:
         self._credentials = credentials
+        # The zone in which `dbt snapshot` writes the time of its run here.
+        self.stamp_zone = "UTC"
 
     @staticmethod
     @abstractmethod

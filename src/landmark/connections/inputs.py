@@ -96,7 +96,12 @@ class Fetcher:
             cells[name] = _as_number(engine, rows.sql, column) if each.is_numeral else column
         columns = ", ".join(f"{cell} as {engine.quote(name)}" for name, cell in cells.items())
         unread = tuple(name for name in fields if name not in used)
-        return Reader(f"(select {columns} from {rows.sql} as copied)", rows.setup, unread=unread)
+        return Reader(
+            f"(select {columns} from {rows.sql} as copied)",
+            rows.setup,
+            unread=unread,
+            stamp_zone=connection.stamp_zone,
+        )
 
 
 def _family(field: Field) -> Family:

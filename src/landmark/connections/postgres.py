@@ -85,6 +85,9 @@ class Postgres(Connection):
         # libpq escapes its options as most warehouses do their literals.
         words = " ".join(f"{name}={Connection.literal(self, str(value))}" for name, value in options.items())
         self._session = dbapi.connect(words, autocommit=True)
+        self.stamp_zone = self.rows("select current_setting('timezone')", pa.schema({"zone": pa.string()}))[
+            0
+        ]["zone"]
         for name, value in (_SESSION | {"role": credentials.role or "none"}).items():
             self.execute(f"set {name} = {self.literal(value)}")
 

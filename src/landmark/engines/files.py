@@ -45,13 +45,15 @@ class Reader:
     """`sql` can follow `from`, in any session of this process that has first run the `setup` statements.
 
     `notes` are sentences for the user on what was assumed or left out in reading. They hold no customer's data.
-    `unread` names the columns that were left in another warehouse, and are NULL here.
+    `unread` names the columns that were left in another warehouse, and are NULL here. `stamp_zone` is that
+    warehouse's own zone.
     """
 
     sql: str
     setup: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
+    stamp_zone: str | None = None
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from landmark.plan.labels import MIN_TO_JUDGE, MIN_TO_LEARN
 from landmark.plan.profile import read_profile, usable
 from landmark.plan.sources import InputPlan, SourcePlan
 from landmark.plan.sources.currencies import CURRENCY
+from landmark.plan.sources.expressions import columns_behind, mentioned
 from landmark.plan.tasks import Task
 from landmark.plan.verdict import Finding, Verdict
 
@@ -90,6 +91,11 @@ def _source_lines(source: SourcePlan) -> list[str]:
         for name, column in source.mapped.items()
     ]
     used = {column.name for column in [*source.checked.values(), *source.fields.values()]}
+    in_sql = [
+        *columns_behind(source.mapped, source.found, *source.mapped),
+        *mentioned(source.where, source.found),
+    ]
+    used |= {column.name for column in in_sql}
     fields = [name for name in source.fields if name != CURRENCY]
     details = {
         "columns": ", ".join([*mapped, *fields]),

@@ -45,9 +45,11 @@ def open_run(warehouse: Warehouse, tables: Mapping[str, str], is_trial: bool = F
             settings.publish, profiles_of(invocation), invocation["project"], invocation["target"]
         )
         invocation["not_published"] = remote.why_not_published(claimant, settings.accept)
-        if not invocation["not_published"]:
+        if invocation["not_published"]:
+            fetched = remote.learn_erasures(claimant, state)
+        else:
             with claimant.open() as destination:
-                fetched = remote.restore(destination, state)
+                fetched = remote.restore(destination, state, settings.accept)
         if fetched.get("runs"):
             progress(f"Restored {fetched['runs']:,} published builds from {settings.publish.place}.")
     erasure.keep_erased(state, home, has_new_rows=any([*added.values(), *fetched.values()]))

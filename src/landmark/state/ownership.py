@@ -34,7 +34,7 @@ class Claimant:
         return open_destination(self.profiles, self.declared)
 
     def stays_out(self) -> str | None:
-        """Why it does not even connect, if it does not. A developer's role may have no grant there."""
+        """Why it is not the owner, if that shows without connecting. A developer's role may have no grant there."""
         owner, is_development = self.declared.target, _DEVELOPMENT.search(self.target)
         engines = [name for name, kind in self.profiles.types().items() if kind in ENGINES]
         if owner and owner not in engines and not is_development:

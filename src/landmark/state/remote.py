@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 
 import pyarrow.parquet as pq
 
-from landmark.connections.destination import Destination, Overtaken, file_counts_by_run
+from landmark.build import progress
+from landmark.connections.destination import RECORD, Destination, Overtaken, file_counts_by_run
 from landmark.errors import Refusal
 from landmark.state.backup import Backup
 from landmark.state.ownership import Claimant
@@ -46,7 +47,7 @@ def why_not_published(claimant: Claimant, accept: str | None) -> str | None:
     return None
 
 
-def restore(destination: Destination, state: State) -> dict[str, int]:
+def restore(destination: Destination, state: State, accept: str | None) -> dict[str, int]:
     """Add to the database the runs that it lacks, and count the rows by table."""
     with TemporaryDirectory(prefix="landmark-") as folder:
         backup = _Downloaded(Path(folder), destination.place)
@@ -55,6 +56,8 @@ def restore(destination: Destination, state: State) -> dict[str, int]:
             counted = f"select coalesce(run_id, '') as run_id, count(*) as row_count from {{{table}}} as known group by 1"
             here = {row["run_id"]: row["row_count"] for row in state.warehouse.rows(counted)}
             _refuse_damage(destination, table, sum(there.values()), sum(here.values()))
+            if table == "runs" and not destination.record.row_counts:
+                _refuse_unvouched(destination, there.keys() - here.keys(), accept)
             # All the runs are needed to see a fork.
             lacking = there.keys() if table == "runs" else there.keys() - here.keys()
             if lacking:
@@ -65,6 +68,22 @@ def restore(destination: Destination, state: State) -> dict[str, int]:
                 pq.write_table(schema.empty_table(), backup.file(table))
         destination.refuse_if_changed()
         return backup.restore(state)
+
+
+def learn_erasures(claimant: Claimant, state: State) -> dict[str, int]:
+    """For a target that does not publish, but reads the same sources. It may have no grant there."""
+    try:
+        with TemporaryDirectory(prefix="landmark-") as folder, claimant.open() as destination:
+            backup = Backup(Path(folder))
+            if not destination.has(backup_table("erasures")):
+                return {}
+            destination.download(backup_table("erasures"), backup.file("erasures"))
+            return {"erasures": backup.restore_table(state, "erasures")}
+    except Refusal as refusal:
+        progress(
+            f"Customers who were erased from {claimant.declared.place} cannot be kept out of this build. {refusal}"
+        )
+        return {}
 
 
 def publish(claimant: Claimant, dataset: str, backup: Mapping[str, Path], public: Mapping[str, Path]) -> bool:
@@ -133,4 +152,14 @@ def _refuse_damage(destination: Destination, table: str, there: int, here: int) 
             f"{backup_table(table)} in {destination.place} has {there:,} rows, and Landmark left {written:,} there, so "
             "nothing was built. Put the table back from your warehouse's own backup, or build where the database is "
             "whole. To start a new history, drop the schema."
+        )
+
+
+def _refuse_unvouched(destination: Destination, runs: set[str], accept: str | None) -> None:
+    """Without its record, nothing says that a backup is whole."""
+    if runs and accept != (token := f"since-{min(runs)[:8]}"):
+        raise Refusal(
+            f"{destination.place} has a backup but has lost {RECORD}, by which to check it, so nothing was built. Put "
+            "that table back, or build where the database is whole. To take the backup as it is, and drop any published "
+            f"history that it lacks, build once with --vars '{{landmark_accept: {token}}}'."
         )

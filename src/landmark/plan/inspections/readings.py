@@ -81,7 +81,8 @@ def snapshot_clocks(inputs: TypedInputs) -> Iterator[Finding]:
             yield _note(
                 "snapshot_clock",
                 source,
-                "the times that dbt stamped on this snapshot are read on the clock of the database session.",
+                f"the times that dbt stamped on this snapshot are read on the clock of "
+                f"{source.stamp_zone or 'the database session'}.",
                 "If it was taken in another zone, set timezone: <zone> beside `from`.",
             )
 

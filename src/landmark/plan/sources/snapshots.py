@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import pytz  # type: ignore[import-untyped, unused-ignore]
+
+from landmark.errors import Refusal
 from landmark.plan.inputs import Source
 from landmark.plan.sources.columns import Column
 
@@ -29,3 +32,13 @@ def stamp_rivals(source: Source, columns: Sequence[Column], mapped: Mapping[str,
     if source.has_own_zone or "valid_from" not in mapped or mapped["valid_from"].alias != "dbt_valid_from":
         return None
     return [each.name for each in columns if each.family == "time" and not each.alias.startswith("dbt_")]
+
+
+def stamp_zone(source: Source, zone: str | None) -> str | None:
+    """That of another warehouse, in which dbt ran the snapshot. None stands for the engine's own session."""
+    if zone and zone not in pytz.all_timezones_set:
+        raise Refusal(
+            f"{source.place} is a dbt snapshot, stamped in its server's zone '{zone}', which is no zone's name. "
+            "Give the source a `timezone`."
+        )
+    return zone

@@ -22,7 +22,7 @@ from landmark.plan.sources.mapping import (
 from landmark.plan.sources.notation import settle_notation
 from landmark.plan.sources.orders import find_orders
 from landmark.plan.sources.sample import dated_fields
-from landmark.plan.sources.snapshots import MetaColumns, renamed_columns, stamp_rivals
+from landmark.plan.sources.snapshots import MetaColumns, renamed_columns, stamp_rivals, stamp_zone
 from landmark.plan.sources.times import TimePatterns, time_patterns
 
 
@@ -61,6 +61,7 @@ class SourcePlan:
     time_patterns: TimePatterns | None
     timezone: str
     stamp_rivals: list[str] | None
+    stamp_zone: str | None
     backfilled_until: datetime | None
     ids: dict[str, IdPlan]
     dated_fields: list[str]
@@ -144,6 +145,7 @@ def _plan(
         for each in [*mapped.values(), *dated.values()]
     )
 
+    rivals = stamp_rivals(source, unrenamed, mapped)
     return SourcePlan(
         input=source.input,
         number=source.number,
@@ -165,7 +167,8 @@ def _plan(
         time_format=notation.time_format,
         time_patterns=time_patterns(engine, notation.time_format, source.place) if parses_times else None,
         timezone=source.timezone,
-        stamp_rivals=stamp_rivals(source, unrenamed, mapped),
+        stamp_rivals=rivals,
+        stamp_zone=None if rivals is None else stamp_zone(source, reader.stamp_zone),
         backfilled_until=source.backfill_end,
         ids=plan_ids(engine, source, named_rows(engine, lines.reader, visible), mapped),
         dated_fields=list(dated),
