@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import lifetime
 import numpy as np
 import pandas as pd
 import timed_build
 
-BASELINES = ["recency", "rfm_logistic", "bg_nbd"]
+BASELINES = ["recency", "rfm_logistic", "bg_nbd", "last_period", "best_input"]
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,18 @@ def complete_journey(_: Path) -> dict[str, Any]:
         "event_type": "purchase",
         "where": "sales_value > 0",
     }
+
+
+def by_category(folder: Path) -> dict[str, Any]:
+    """Complete Journey, with each product's category."""
+    source = complete_journey(folder)
+    duckdb.sql(
+        f"""
+        select transactions.*, product_category as category
+        from '{source["from"]}' as transactions left join '{public("complete_journey/products.parquet")}' using (product_id)
+        """
+    ).write_parquet(path := str(folder / "lines.parquet"))
+    return source | {"from": path}
 
 
 def simulate(
@@ -153,6 +166,8 @@ SHOPS = {
         {
             "order_7d": buys(7, "2011-10-10"),
             "order_42d": buys(42, "2011-09-05", predict=["days_until"]),
+            # From an earlier date, so that the slowest third can be followed to their medians.
+            "survival_42d": buys(42, "2011-06-06", predict=["survival"]),
             "return_30d": {
                 "every": "event",
                 "population": {"event": "purchase"},
@@ -166,6 +181,17 @@ SHOPS = {
         "2018-01-01",
         {"order_7d": buys(7, "2017-11-06"), "no_order_28d": buys(28, "2017-10-16", "absent")},
     ),
+    "complete_journey_by_category": Shop(
+        by_category,
+        "2018-01-01",
+        {
+            "cat_food_28d": buys(
+                28,
+                "2017-10-16",
+                label={"event": "purchase", "where": {"category": "CAT FOOD"}, "horizon_days": 28},
+            )
+        },
+    ),
     "simulated_groceries": Shop(
         groceries,
         "2024-12-30",
@@ -175,6 +201,7 @@ SHOPS = {
         gifts, "2024-12-30", {"order_7d": buys(7, "2024-11-04"), "order_42d": buys(42, "2024-09-30")}
     ),
 }
+PARTS = [*SHOPS, "lifetime"]
 
 BARS = {
     ("cdnow", "order_7d"): Bar(0.853, 0.0159, 0.002),
@@ -233,14 +260,14 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
 
 
 def report(rows: list[dict[str, Any]]) -> None:
-    overview, against, days, gains = [], [], [], []
+    overview, against, days, medians, gains = [], [], [], [], []
     for row in rows:
         title = f"{row['shop']} `{row['task']}`"
         overview.append(
             [title, f"{row['rows']:,}", f"{row['rate']:.2%}", row["serves"]]
             + [f"{row['roc_auc']:.4f} ({row['lower']:.3f} to {row['upper']:.3f})"]
             + [f"{row[model]:.3f}".replace("nan", "") for model in BASELINES]
-            + [f"{row['brier']:.4f}", f"{row['ece']:.3f}"]
+            + [f"{row['brier']:.4f}", f"{row['ece']:.3f}", f"{row['recall']:.2f}"]
         )
         if bar := BARS.get((row["shop"], row["task"])):
             gains.append(gain := row["roc_auc"] - bar.auc)
@@ -260,12 +287,29 @@ def report(rows: list[dict[str, Any]]) -> None:
             )
         if row["constant_mae"]:
             days.append([title, f"{row['days_until_mae']:.2f}", f"{row['constant_mae']:.2f}"])
+        if "concordance" in row:
+            shares = (f"{row.get(f'by_median_{third}', np.nan):.0%}" for third in ("fast", "middle", "slow"))
+            medians.append([title, f"{row['concordance']:.3f}", *shares])
     if gains:
         against.append(
             ["mean", "", f"{np.mean(gains):+.4f}", "", "", "", "none" if np.mean(gains) > 0 else "AUC"]
         )
     print_table(
-        ["Task", "Test rows", "Positive", "Serves", "AUC (95%)", "Recency", "RFM", "BG/NBD", "Brier", "ECE"],
+        [
+            "Task",
+            "Test rows",
+            "Positive",
+            "Serves",
+            "AUC (95%)",
+            "Recency",
+            "RFM",
+            "BG/NBD",
+            "Last period",
+            "Best input",
+            "Brier",
+            "ECE",
+            "Recall",
+        ],
         overview,
     )
     print_table(
@@ -273,27 +317,35 @@ def report(rows: list[dict[str, Any]]) -> None:
         against,
     )
     print_table(["Task", "Error in days", "A constant's"], days)
+    print_table(["Task", "Concordance", "By their median: fastest third", "Middle", "Slowest"], medians)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("shops", nargs="*", help=f"any of {', '.join(SHOPS)}; all by default")
+    parser.add_argument("shops", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument(
         "--inferred", action="store_true", help="state no watermarks, so that gaps are looked for"
     )
     arguments = parser.parse_args()
-    names = arguments.shops or list(SHOPS)
-    if unknown := set(names) - set(SHOPS):
-        parser.error(f"unknown shop {', '.join(unknown)}; choose from {', '.join(SHOPS)}")
+    names = arguments.shops or PARTS
+    if unknown := set(names) - set(PARTS):
+        parser.error(f"unknown shop {', '.join(unknown)}; choose from {', '.join(PARTS)}")
     rows = []
-    for name in names:
+    for name in filter(SHOPS.get, names):
         print(f"Building {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:
             build(SHOPS[name], Path(folder), arguments.inferred)
             rows += results(name, Path(folder))
     report(rows)
+    if "lifetime" in names:
+        values = []
+        for name in lifetime.CUT_OFFS:
+            print(f"Building lifetime value on {name}", file=sys.stderr)
+            with tempfile.TemporaryDirectory() as folder:
+                values += lifetime.measure(name, SHOPS[name].events(Path(folder)), public(""), Path(folder))
+        print_table(lifetime.HEADER, lifetime.table(values))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from landmark.campaigns.qini import STEPS
-from landmark.campaigns.uplift import fit_uplift
+from landmark.campaigns.uplift import beats_random, fit_uplift
 
 CONTROL = "No E-Mail"
 INPUTS = dict.fromkeys(["recency", "history", "mens", "womens", "newbie"], "number") | dict.fromkeys(
@@ -25,6 +25,7 @@ def compare(customers: pd.DataFrame) -> pd.DataFrame:
     )
     customers = customers.assign(
         customer_id=range(len(customers)),
+        as_of=0,
         outcome=customers["visit"],
         is_treated=customers["segment"] != CONTROL,
         holdout_share=0.5,
@@ -35,7 +36,7 @@ def compare(customers: pd.DataFrame) -> pd.DataFrame:
     for email in rates.index.drop(CONTROL):
         experiment = customers[customers["segment"].isin([email, CONTROL])]
         _, curve = fit_uplift(experiment, experiment[list(INPUTS)], catalog)
-        thousands_sent = 0.3 * len(experiment) / 1000
+        thousands_sent = 0.3 * curve.customer_count / 1000
         rows[email] = {
             "visit_rate": rates[email],
             "control_visit_rate": rates[CONTROL],
@@ -44,6 +45,7 @@ def compare(customers: pd.DataFrame) -> pd.DataFrame:
             "qini": curve.coefficient,
             "qini_lower": curve.lower,
             "qini_upper": curve.upper,
+            "is_used": beats_random(curve),
         }
     return pd.DataFrame(rows).T
 

@@ -58,7 +58,7 @@ score_drift as (
         task as subject,
         concat('The scores are unlike those that the same model gives earlier weeks (PSI ', round(psi, 2), ').')
             as message,
-        'Look at the feature and feed alerts first. A fixed threshold now selects a different audience.' as remedy
+        'Look at the feature and feed alerts first. The tiers may now hold other kinds of customer.' as remedy
     from drift
     where status = 'drifted' and feature is null
 ),

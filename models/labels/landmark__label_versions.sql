@@ -23,6 +23,7 @@ outcomes as (
         outcomes.as_of,
         outcomes.outcome_at,
         outcomes.is_indeterminate,
+        outcomes.order_key,
         outcomes.event_count,
         outcomes.value_count,
         outcomes.value,
@@ -53,6 +54,9 @@ tallies as (
         moments.moment_at,
         min(case when not outcomes.is_indeterminate then outcomes.outcome_at end) as first_at,
         sum(case when not outcomes.is_indeterminate then outcomes.event_count end) as event_count,
+        -- An event with no order id is an order of its own.
+        count(distinct case when not outcomes.is_indeterminate then outcomes.order_key end)
+        + sum(case when not outcomes.is_indeterminate and outcomes.order_key is null then outcomes.event_count else 0 end) as order_count,
         sum(case when not outcomes.is_indeterminate then outcomes.value_count end) as value_count,
         cast(sum(case when not outcomes.is_indeterminate then outcomes.value end) as double) as total_value,
         bool_or(outcomes.is_indeterminate) as has_indeterminate
@@ -81,6 +85,7 @@ states as (
             when tallies.first_at is null and tallies.has_indeterminate then null
             when tasks.agg = 'sum' then coalesce(tallies.total_value, 0)
             when tasks.agg = 'count' then coalesce(tallies.event_count, 0)
+            when tasks.agg = 'orders' then coalesce(tallies.order_count, 0)
             when tasks.agg = 'mean' then tallies.total_value / nullif(tallies.value_count, 0)
             when (tallies.first_at is null) = tasks.is_absent then 1
             else 0

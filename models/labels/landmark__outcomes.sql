@@ -14,6 +14,16 @@ with snapshots as (
     inner join {{ ref('landmark__tasks') }} as tasks on spine.task = tasks.task
 ),
 
+-- Only a task that counts orders needs them told apart.
+keyed as (
+    select
+        outcome_events.*,
+        case when tasks.agg = 'orders' then cast(outcome_events.source_no as string) || ':' || outcome_events.order_id end as order_key
+    from {{ ref('landmark__outcome_events') }} as outcome_events
+    inner join {{ ref('landmark__tasks') }} as tasks on outcome_events.task = tasks.task
+    where not outcome_events.is_matched_by_line
+),
+
 -- The lines of an order are one outcome.
 events as (
     select
@@ -24,12 +34,12 @@ events as (
         known_from,
         known_until,
         is_indeterminate,
+        order_key,
         count(*) as event_count,
         count(value) as value_count,
         sum(value) as value
-    from {{ ref('landmark__outcome_events') }}
-    where not is_matched_by_line
-    group by task, customer_id, episode_id, event_time, known_from, known_until, is_indeterminate
+    from keyed
+    group by task, customer_id, episode_id, event_time, known_from, known_until, is_indeterminate, order_key
 )
 
 select
@@ -41,6 +51,7 @@ select
     events.known_from,
     events.known_until,
     events.is_indeterminate,
+    events.order_key,
     events.event_count,
     events.value_count,
     events.value
@@ -68,6 +79,7 @@ select
     returns.known_from,
     returns.known_until,
     returns.is_indeterminate or returns.returned_at < snapshots.label_start as is_indeterminate,
+    null as order_key,
     1 as event_count,
     case when returns.value is null then 0 else 1 end as value_count,
     abs(returns.value) as value
@@ -92,6 +104,7 @@ select
     departures.known_from,
     departures.known_until,
     departures.is_retraction or departures.ended_at < snapshots.label_start as is_indeterminate,
+    null as order_key,
     1 as event_count,
     0 as value_count,
     null as value
@@ -122,6 +135,7 @@ select
     silences.known_from,
     silences.closed_at as known_until,
     true as is_indeterminate,
+    null as order_key,
     0 as event_count,
     0 as value_count,
     null as value

@@ -77,12 +77,16 @@ models:
       - *tier
       - *days_until
       - *expected_value
-      - {name: survival_days, data_type: double, description: Median days to the outcome. NULL unless the task predicts survival.}
+      - {name: survival_days, data_type: double, description: "Median days to the outcome. NULL unless the task predicts survival, and where it is out of sight."}
       - {name: reason_1, data_type: string, description: "What moves this score most, in plain words."}
       - {name: reason_2, data_type: string, description: The second reason.}
       - {name: reason_3, data_type: string, description: The third reason.}
       - {name: eligible, data_type: boolean, description: Whether the row is in the task's targeting population.}
       - *model_id
+      - {name: score_low, data_type: double, description: "For a number, the low end of an 80% interval for this row's outcome."}
+      - {name: score_high, data_type: double, description: "Its high end."}
+      - {name: probability_alive, data_type: double, description: "On a purchase task, the chance that a buyer has not left for good."}
+      - {name: survival_exceeds_days, data_type: double, description: "Where the median is out of sight, the days that it is known to exceed."}
       - {name: level, data_type: double, description: The seasonal correction in force.}
       - {name: served_inputs, data_type: string, description: "The inputs as JSON, for a sample of rows."}
       - {name: dataset, data_type: string, description: The build's landmark_dataset. The simulated shop's is demo.}

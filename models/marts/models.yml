@@ -24,7 +24,7 @@ models:
       - {name: model_json, data_type: string, description: "The model as JSON; trees are in XGBoost's own format."}
       - {name: predictor, data_type: string, description: "xgboost, or the baseline that validation preferred."}
       - {name: inputs, data_type: string, description: "The features it reads, a JSON list."}
-      - {name: threshold, data_type: double, description: "The lowest score that counts as likely, chosen on validation for the task's recall."}
+      - {name: threshold, data_type: double, description: "The lowest score that was likely in validation. Each snapshot is cut at a score of its own."}
       - {name: cutoff_at, data_type: timestamp, description: It learned only from what was known at this time.}
       - {name: watermark_at, data_type: timestamp, description: How far the outcome feed was complete at the cut-off.}
       - {name: definition_version, data_type: string, description: A hash of what shapes the task's rows and labels.}
@@ -157,6 +157,7 @@ models:
       - {name: customer_count, data_type: bigint, description: The number of customers.}
       - {name: positive_count, data_type: bigint, description: The rows with the outcome.}
       - {name: indeterminate_count, data_type: bigint, description: The rows left out as neither good nor bad.}
+      - {name: horizon_days, data_type: double, description: "The days over which outcomes were counted. Under the task's own horizon, the rest is extrapolation."}
 
   - name: landmark__studies
     description: Backtests, ablations by feature family and look-back comparisons; see landmark_studies.

@@ -11,12 +11,16 @@ models:
       - &tier {name: tier, data_type: string, description: "Extremely Likely, Very Likely, Likely or Unlikely. NULL for a numeric task."}
       - &days_until {name: days_until, data_type: double, description: Days to the outcome if it comes. NULL unless the task predicts days_until.}
       - &expected_value {name: expected_value, data_type: double, description: Expected value of the outcomes in the window. NULL unless the task predicts value.}
-      - &survival_days {name: survival_days, data_type: double, description: Median days to the outcome. NULL unless the task predicts survival.}
+      - &survival_days {name: survival_days, data_type: double, description: "Median days to the outcome. NULL unless the task predicts survival, and where it is out of sight."}
       - &reason_1 {name: reason_1, data_type: string, description: "What moves this score most, in plain words."}
       - &reason_2 {name: reason_2, data_type: string, description: The second reason.}
       - &reason_3 {name: reason_3, data_type: string, description: The third reason.}
       - &eligible {name: eligible, data_type: boolean, description: Whether the row is in the task's targeting population.}
       - &model_id {name: model_id, data_type: string, description: The model that gave the score.}
+      - &score_low {name: score_low, data_type: double, description: "For a number, the low end of an 80% interval for this row's outcome."}
+      - &score_high {name: score_high, data_type: double, description: "Its high end."}
+      - &probability_alive {name: probability_alive, data_type: double, description: "On a purchase task, the chance that a buyer has not left for good."}
+      - &survival_exceeds_days {name: survival_exceeds_days, data_type: double, description: "Where the median is out of sight, the days that it is known to exceed."}
       - &dataset {name: dataset, data_type: string, description: The build's landmark_dataset. The simulated shop's is demo.}
       - &run_id {name: run_id, data_type: string, description: "The build that published the score; see landmark__runs."}
 
@@ -38,6 +42,10 @@ models:
       - *reason_3
       - *eligible
       - *model_id
+      - *score_low
+      - *score_high
+      - *probability_alive
+      - *survival_exceeds_days
       - *dataset
       - *run_id
       - &recorded_at {name: recorded_at, data_type: timestamp, description: The landmark_now of that build.}
@@ -112,6 +120,10 @@ models:
       - *reason_3
       - *eligible
       - *model_id
+      - *score_low
+      - *score_high
+      - *probability_alive
+      - *survival_exceeds_days
       - {name: level, data_type: double, description: The seasonal correction in force.}
       - {name: served_inputs, data_type: string, description: "The inputs as JSON, for a sample of rows."}
       - {name: is_first, data_type: boolean, description: Whether this is the first score of its key.}

@@ -8,5 +8,6 @@ def model(dbt, session):
         tier_ranks.tier_ranks,
         tier_ranks.SCHEMA,
         build=dbt.ref("landmark__build"),
+        tasks=dbt.ref("landmark__tasks"),
         predictions=dbt.ref("landmark__predictions"),
     )

@@ -20,6 +20,7 @@ class Qini:
     coefficient: float
     lower: float
     upper: float
+    customer_count: int
 
     @property
     def random_gains(self) -> np.ndarray:
@@ -36,7 +37,7 @@ def qini(rank: np.ndarray, outcome: np.ndarray, is_treated: np.ndarray, holdout_
     ]
     lower, upper = np.quantile(resampled, [0.025, 0.975])
     gains = _gains(cell, outcome, weight)
-    return Qini(len(cell) * gains, _coefficient(gains), float(lower), float(upper))
+    return Qini(len(cell) * gains, _coefficient(gains), float(lower), float(upper), len(cell))
 
 
 def _gains(cell: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ _EXPERIMENT = """
     select task, customer_id, episode_id, as_of, label, arm as landmark__arm, holdout_share as landmark__share
     from {outcomes} as outcomes
     where campaign_id = $campaign_id and task = $task and label is not null
-    qualify row_number() over (order by md5(customer_id)) <= $customers
+    qualify row_number() over (order by as_of, md5(customer_id)) <= $customers
 """
 
 _USABLE_INPUTS = """
@@ -72,32 +72,33 @@ def _train(warehouse: Warehouse, campaign: dict[str, Any]) -> dict[str, Any]:
         }
 
     from landmark.campaigns.qini import SHARES
-    from landmark.campaigns.uplift import fit_uplift
+    from landmark.campaigns.uplift import beats_random, fit_uplift
+    from landmark.learning.data import own_catalog
     from landmark.learning.selection import select_inputs
 
     progress(f"{campaign['campaign_id']}: fitting the uplift model")
     task = Task.from_json(campaign["definition"])
     catalog = warehouse.frame(_USABLE_INPUTS, task=task.name)
-    catalog = select_inputs(catalog, task.families, task.lookback_days)
+    catalog = select_inputs(own_catalog(catalog, task), task.families, task.lookback_days)
     rows = warehouse.frame(
         Inputs(warehouse).select(_EXPERIMENT, catalog["feature"]),
         customers=Build.of(warehouse).settings.max_uplift_customers,
         **campaign,
     )
-    experiment = rows[["customer_id"]].assign(
+    experiment = rows[["customer_id", "as_of"]].assign(
         outcome=rows["label"] if campaign["goal"] == "raise" else -rows["label"],
         is_treated=rows["landmark__arm"] == "treatment",
         holdout_share=rows["landmark__share"],
     )
     model, curve = fit_uplift(experiment, rows, catalog)
 
-    is_usable = curve.lower > 0
+    is_usable = beats_random(curve)
     return {
         "status": "usable" if is_usable else "no_better_than_random",
         "message": "Targeting by uplift beats random targeting on customers that the model did not see."
         if is_usable
         else "Targeting by uplift has not been shown to beat random targeting, so it is not used.",
-        "customer_count": len(rows),
+        "customer_count": curve.customer_count,
         "qini": curve.coefficient,
         "qini_lower": curve.lower,
         "qini_upper": curve.upper,

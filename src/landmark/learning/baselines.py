@@ -13,6 +13,7 @@ from landmark.learning.encoding import Input, encode
 from landmark.learning.linear import signed_log
 
 _RFM = ["purchase_recency", "purchase_orders_all", "purchase_spend_all"]
+_MAX_BUYERS = 5_000
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,12 @@ def fit_baselines(history: History, catalog: pd.DataFrame, sample: pd.DataFrame)
         matrix = encode(frame, inputs)
         baseline = Baseline(inputs, np.nan_to_num(np.nanmedian(matrix, axis=0)).tolist())
         if name == "bg_nbd":
-            baseline = replace(baseline, bg_nbd=bgnbd.fit(matrix, weight), horizon_days=label.horizon_days)
+            # A sample's rows were drawn by their outcomes, and count an old customer many times.
+            newest = history.newest(sample["as_of"].max()).sort_values("customer")[:_MAX_BUYERS]
+            parameters = bgnbd.fit(
+                encode(history.inputs(newest, columns), inputs), newest["weight"].to_numpy()
+            )
+            baseline = replace(baseline, bg_nbd=parameters, horizon_days=label.horizon_days)
         regression = LogisticRegression(solver="newton-cholesky")
         regression.fit(baseline.terms(matrix), sample["label"], weight / weight.mean())
         baselines[name] = replace(baseline, weights=regression.coef_[0].round(8).tolist())

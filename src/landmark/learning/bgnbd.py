@@ -4,42 +4,37 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import betaln, expit, gammaln, logit
 
-# Columns of `summary`: days with a purchase, days since the last, days since the first.
+from landmark.learning.pareto import alike, in_weeks
+
+# The columns of a summary.
 INPUTS = ["purchase_days_all", "purchase_recency", "purchase_tenure"]
-_MAX_ROWS = 2_000
 
 
 def fit(summary: np.ndarray, weight: np.ndarray) -> list[float]:
-    """The parameters r, alpha, a and b, by maximum likelihood on evenly spaced rows of buyers."""
-    buyers = np.flatnonzero(~np.isnan(summary).any(axis=1))
-    buyers = buyers[:: len(buyers) // _MAX_ROWS + 1]
-    repeats, last, age = _in_weeks(summary[buyers])
-    share = weight[buyers] / weight[buyers].sum()
+    """The parameters r, alpha, a and b, by maximum likelihood on the buyers, who should have one row each."""
+    is_buyer = ~np.isnan(summary).any(axis=1)
+    rows, share = alike(summary[is_buyer], weight[is_buyer])
+    repeats, last, age = in_weeks(rows)
 
     def loss(logarithms: np.ndarray) -> float:
         r, alpha, a, b = parameters = np.exp(logarithms)
         alive = gammaln(r + repeats) - gammaln(r) + r * np.log(alpha) - (r + repeats) * np.log(alpha + age)
         alive += betaln(a, b + repeats) - betaln(a, b)
         likelihood = alive + np.logaddexp(0, _log_odds_gone(list(parameters), repeats, last, age))
-        return float(1e-5 * np.square(logarithms).sum() - np.sum(share * likelihood))
+        return float(1e-6 * np.square(logarithms).sum() - np.sum(share * likelihood))
 
-    best = minimize(loss, np.zeros(4), method="L-BFGS-B", bounds=[(-8, 8)] * 4, options={"ftol": 1e-7})
+    best = minimize(loss, np.zeros(4), method="L-BFGS-B", bounds=[(-8, 8)] * 4, options={"ftol": 1e-9})
     return np.exp(best.x).tolist()
 
 
 def log_odds(parameters: list[float], summary: np.ndarray, horizon_days: float) -> np.ndarray:
     """Of at least one purchase within the horizon; NaN for someone who has never bought."""
     r, alpha, _, _ = parameters
-    repeats, last, age = _in_weeks(summary)
+    repeats, last, age = in_weeks(summary)
     buys_if_alive = -np.expm1(-(r + repeats) * np.log1p(horizon_days / 7 / (alpha + age)))
     return logit(
         np.clip(expit(-_log_odds_gone(parameters, repeats, last, age)) * buys_if_alive, 1e-4, 1 - 1e-4)
     )
-
-
-def _in_weeks(summary: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    purchase_days, recency, tenure = np.maximum(summary.astype(float), 0).T
-    return np.maximum(purchase_days - 1, 0), np.maximum(tenure - recency, 0) / 7, tenure / 7
 
 
 def _log_odds_gone(

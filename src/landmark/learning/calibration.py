@@ -62,3 +62,19 @@ def fit_slope(sample: pd.DataFrame, log_odds: np.ndarray) -> float:
     regression.fit(terms, sample["label"], sample["weight"] / sample["weight"].mean())
     trust = _MAX_TRUST * evidence(sample) / (evidence(sample) + _SLOPE_PRIOR_ROWS)
     return round(float(1 + trust * (max(regression.coef_[0, 0], 0) - 1)), 8)
+
+
+def fit_ratios(label: np.ndarray, weight: np.ndarray, score: np.ndarray, groups: np.ndarray) -> Errors:
+    """Per group, the logarithm of the actual total over the predicted, and its variance. Both totals must be positive."""
+    group, names = pd.factorize(groups)
+    # One outcome's worth is added to each, which keeps a group with none finite.
+    prior = np.sum(weight * label**2) / max(np.sum(weight * np.abs(label)), 1e-9) * weight.mean() / 10
+    actual, predicted = (np.bincount(group, weight * each) + prior for each in (label, score))
+    is_usable = (actual > 0) & (predicted > 0)
+    ratio = np.where(is_usable, actual, 1) / np.where(is_usable, predicted, 1)
+    scatter = np.bincount(group, np.square(weight * (label - ratio[group] * score))) + prior**2
+    return {
+        name: (float(np.log(ratio[place])), float(scatter[place] / actual[place] ** 2))
+        for place, name in enumerate(names.tolist())
+        if is_usable[place]
+    }

@@ -7,27 +7,36 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from landmark.learning.baselines import Baseline, fit_baselines
-from landmark.learning.calibration import fit_intercept, fit_slope, weekly_shifts
+from landmark.learning.buying import BLEND, PARETO, fit_buying, with_trees
+from landmark.learning.calibration import fit_intercept, fit_ratios, fit_slope, weekly_shifts
 from landmark.learning.data import History
 from landmark.learning.metrics import log_losses
-from landmark.learning.scorer import Scorer
+from landmark.learning.rules import BEST_INPUT, LAST_PERIOD, Rule, fit_best_input, fit_last_period
+from landmark.learning.scorer import Predictor, Scorer
 from landmark.learning.splits import Split
 from landmark.learning.trees import AMOUNT, CHANCE, LIFETIME, MEAN, MEDIAN, Growth, Trees, fit_trees
 
 XGBOOST = "xgboost"
 _COMMON_PER_RARE = 8
 _MIN_COMMON = 5_000
+_MAX_BUYERS = 10_000
+_SEASON_SIZE = 0.35
 _LINEAR_SHARES = (0.0, 0.25, 0.5)
 
 
 @dataclass(frozen=True)
 class Choices:
-    """All that validation decides. It is frozen before the test, and the served model is refitted with it."""
+    """All that validation decides. It is frozen before the test, and the served model is refitted with it.
+
+    A head has no rules to beat, and no seasonal level.
+    """
 
     objective: str
     served: str
     growth: Growth | None = None
     slopes: dict[str, float] = field(default_factory=dict)
+    best_input: str | None = None
+    is_head: bool = False
 
 
 def objective_for(sample: pd.DataFrame) -> str:
@@ -37,13 +46,17 @@ def objective_for(sample: pd.DataFrame) -> str:
 
 
 def choose(
-    history: History, catalog: pd.DataFrame, split: Split, objective: str
+    history: History, catalog: pd.DataFrame, split: Split, objective: str, is_head: bool = False
 ) -> tuple[Choices, dict[str, Scorer]]:
     """The choices, and the candidates as they were fitted on the training block alone."""
     held = split.validation
     frame = history.inputs(held, list(catalog["feature"]))
     shares = _LINEAR_SHARES if objective == CHANCE else (0.0,)
-    trial = Choices(objective, XGBOOST, Growth(linear_share=max(shares), validation=held))
+    best = None if is_head else fit_best_input(history, catalog, split.train)
+    growing = Growth(linear_share=max(shares), validation=held)
+    trial = Choices(
+        objective, XGBOOST, growing, best_input=best.inputs[0].name if best else None, is_head=is_head
+    )
     scorers, growth = _fit(history, catalog, split.train, trial), None
 
     def calibrated(scorer: Scorer) -> Scorer:
@@ -52,16 +65,19 @@ def choose(
         return replace(scorer, slope=fit_slope(held, scorer.margin(frame)))
 
     def loss(scorer: Scorer) -> float:
-        return float(np.average(_losses(scorer, held, frame), weights=held["weight"]))
+        return float(np.average(_losses(scorer, history, held, frame), weights=held["weight"]))
 
     if XGBOOST in scorers and isinstance(trees := scorers[XGBOOST].predictor, Trees):
         growths = [replace(trees.growth, linear_share=share) for share in shares]
         blends = {each: replace(scorers[XGBOOST], predictor=replace(trees, growth=each)) for each in growths}
         growth = min(growths, key=lambda each: loss(calibrated(blends[each])))
         scorers[XGBOOST] = blends[growth]
-    scorers = {name: calibrated(each).centred(history, split.train) for name, each in scorers.items()}
+    scorers = {
+        name: _centred(calibrated(each), history, split.train, trial) for name, each in scorers.items()
+    }
     served = min(scorers.values(), key=loss).name
-    return Choices(objective, served, growth, {name: each.slope for name, each in scorers.items()}), scorers
+    slopes = {name: each.slope for name, each in scorers.items()}
+    return replace(trial, served=served, growth=growth, slopes=slopes), scorers
 
 
 def refit(
@@ -72,9 +88,20 @@ def refit(
         # Refunds can turn an amount negative after validation saw none, and a log scale cannot hold that.
         choices = replace(choices, objective=MEAN)
     return {
-        name: replace(each, slope=choices.slopes.get(name, 1.0)).centred(history, sample)
+        name: _centred(replace(each, slope=choices.slopes.get(name, 1.0)), history, sample, choices)
         for name, each in _fit(history, catalog, sample, choices).items()
     }
+
+
+def fit_rule(name: str, history: History, catalog: pd.DataFrame, sample: pd.DataFrame) -> Rule | None:
+    return (fit_last_period if name == LAST_PERIOD else fit_best_input)(history, catalog, sample)
+
+
+def _centred(scorer: Scorer, history: History, sample: pd.DataFrame, choices: Choices) -> Scorer:
+    """Last period's number stays just as an analyst would give it."""
+    if scorer.name == LAST_PERIOD and scorer.objective != CHANCE:
+        return replace(scorer, label_days=history.label_days)
+    return scorer.centred(history, sample, has_level=not choices.is_head)
 
 
 def _fit(
@@ -82,29 +109,73 @@ def _fit(
 ) -> dict[str, Scorer]:
     """The candidates, before calibration."""
     objective, growth = choices.objective, choices.growth
-    predictors: dict[str, Trees | Baseline] = {}
-    if objective == CHANCE:
-        learned = _thin(sample, sample["label"])
-        predictors |= fit_baselines(history, catalog, learned)
-        guide = Scorer("guide", objective, list(predictors.values())[-1]).centred(history, learned)
-        rate = np.average(sample["label"], weights=sample["weight"])
-        learned = _with_season(history, guide, learned, rate)
-        if growth and (held := growth.validation) is not None:
-            growth = replace(
-                growth, validation=_with_season(history, guide, _thin(held, held["label"]), rate)
-            )
-    else:
-        predictors["constant"] = Baseline()
-        learned = _thin(sample, sample["is_observed"]) if objective == LIFETIME else sample
+    learned = (
+        _thin(sample, sample["is_observed" if objective == LIFETIME else "label"])
+        if objective in (CHANCE, LIFETIME)
+        else sample
+    )
+    baselines = fit_baselines(history, catalog, learned) if objective == CHANCE else {"constant": Baseline()}
+    scorers = {name: Scorer(name, objective, each) for name, each in baselines.items()}
+    guide = list(scorers.values())[-1]
+    if not choices.is_head:
+        scorers |= _rules(history, catalog, learned, choices)
+        scorers |= _of_buying(history, catalog, sample) if objective != CHANCE else {}
+        # Whatever says nothing of a customer cannot tell a good week from a change in who was there.
+        guide = scorers.get(PARETO) or (
+            guide if guide.inputs and history.task.label.is_purchase else scorers.get(BEST_INPUT, guide)
+        )
+    if growth and objective in (CHANCE, AMOUNT) and not choices.is_head:
+        guide, mean = (
+            guide.centred(history, learned, has_level=False),
+            np.average(sample["label"], weights=sample["weight"]),
+        )
+        learned = _with_season(history, guide, learned, mean)
+        if (held := growth.validation) is not None:
+            held = _thin(held, held["label"]) if objective == CHANCE else held
+            growth = replace(growth, validation=_with_season(history, guide, held, mean))
     if growth and (trees := fit_trees(history, catalog, learned, objective, growth)):
-        predictors[XGBOOST] = trees
-    return {name: Scorer(name, objective, each) for name, each in predictors.items()}
+        scorers[XGBOOST] = Scorer(XGBOOST, objective, trees)
+    return scorers
 
 
-def _with_season(history: History, guide: Scorer, sample: pd.DataFrame, rate: float) -> pd.DataFrame:
+def _rules(
+    history: History, catalog: pd.DataFrame, sample: pd.DataFrame, choices: Choices
+) -> dict[str, Scorer]:
+    rules: dict[str, Predictor | None] = {
+        LAST_PERIOD: fit_last_period(history, catalog, sample),
+        BEST_INPUT: fit_best_input(history, catalog[catalog["feature"] == choices.best_input], sample),
+    }
+    return {
+        name: Scorer(name, CHANCE if history.is_binary else MEAN, each)
+        for name, each in rules.items()
+        if each
+    }
+
+
+def _of_buying(history: History, catalog: pd.DataFrame, sample: pd.DataFrame) -> dict[str, Scorer]:
+    """As they could have been fitted when the sample's last window closed."""
+    cutoff = sample["label_end"].max()
+    if (
+        not history.task.is_about_buying
+        or (plain := fit_buying(history, catalog, cutoff, _MAX_BUYERS)) is None
+    ):
+        return {}
+    models = {PARETO: plain, BLEND: with_trees(plain, history, catalog, cutoff)}
+    return {name: Scorer(name, AMOUNT, each) for name, each in models.items() if each}
+
+
+def _with_season(history: History, guide: Scorer, sample: pd.DataFrame, mean: float) -> pd.DataFrame:
     """Give each week its own level, so that the trees learn who buys and not what date it is."""
-    shifts = weekly_shifts(sample, guide.margin(history.inputs(sample, guide.inputs)))
-    return sample.assign(offset=logit(rate) + shifts)
+    frame = history.inputs(sample, guide.inputs)
+    if guide.objective == CHANCE:
+        return sample.assign(offset=logit(mean) + weekly_shifts(sample, guide.margin(frame)))
+    label, weight, weeks = (sample[name].to_numpy() for name in ("label", "weight", "week"))
+    # A noisy week is drawn towards the rest.
+    shifts = {
+        week: shift / (1 + variance / _SEASON_SIZE**2)
+        for week, (shift, variance) in fit_ratios(label, weight, guide.score(frame), weeks).items()
+    }
+    return sample.assign(offset=np.log(max(mean, 1e-9)) + sample["week"].map(shifts).fillna(0))
 
 
 def _thin(sample: pd.DataFrame, outcome: pd.Series) -> pd.DataFrame:
@@ -117,13 +188,13 @@ def _thin(sample: pd.DataFrame, outcome: pd.Series) -> pd.DataFrame:
     return sample.assign(weight=sample["weight"] / np.where(is_common, rate, 1))[is_kept]
 
 
-def _losses(scorer: Scorer, sample: pd.DataFrame, frame: pd.DataFrame) -> np.ndarray:
+def _losses(scorer: Scorer, history: History, sample: pd.DataFrame, frame: pd.DataFrame) -> np.ndarray:
     label = sample["label"].to_numpy()
     if scorer.objective == CHANCE:
         margin = scorer.margin(frame)
         margin += fit_intercept(sample, margin)
         return log_losses(label, expit(margin + weekly_shifts(sample, margin)))
-    score = scorer.score(frame)
+    score = scorer.replay(history, sample)
     if scorer.objective == LIFETIME:
         hazard = np.log(2) / score
         return hazard * label - sample["is_observed"].to_numpy() * np.log(hazard)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from landmark.learning.censoring import censor
+from landmark.plan.outcome_history import PATTERN, OutcomeHistory
 from landmark.plan.tasks import Task
 
 KEY = ["customer_id", "episode_id", "as_of"]
@@ -47,12 +48,13 @@ class History:
 
     def __init__(self, data: TaskData) -> None:
         self.task = data.task
-        self.catalog = data.catalog.sort_values("feature", ignore_index=True)
+        self.outcome_history = OutcomeHistory.of(data.task)
+        self.catalog = own_catalog(data.catalog, data.task).sort_values("feature", ignore_index=True)
         self.now = pd.Timestamp(data.now)
         self.is_binary = data.task.is_binary
         self.label_days = float(data.task.label_days)
         self._data = data
-        self._readable = set(data.catalog["feature"]) & set(data.rows.columns)
+        self._readable = set(self.catalog["feature"]) & set(data.rows.columns)
 
         keys = data.rows[KEY].astype({"as_of": "datetime64[us]"}).reset_index(drop=True)
         keys["weight"] = data.rows["weight"].to_numpy(float)
@@ -73,6 +75,19 @@ class History:
         """The named inputs of a sample's rows. Nothing outside the catalog can be asked for."""
         frame = self._data.rows[[name for name in names if name in self._readable]]
         return frame.take(self._positions[sample["row"].to_numpy()])
+
+    def moments(self, cutoff: pd.Timestamp) -> pd.DatetimeIndex:
+        """The snapshots up to the cut-off."""
+        moments = pd.DatetimeIndex(self.keys["as_of"].unique())
+        return moments[moments <= cutoff]
+
+    def newest(self, cutoff: pd.Timestamp, since: pd.Timestamp | None = None) -> pd.DataFrame:
+        """Each customer's last row by the cut-off, labelled or not."""
+        times = self.keys["as_of"]
+        span = self.keys.iloc[
+            times.searchsorted(since) if since else 0 : times.searchsorted(cutoff, side="right")
+        ]
+        return span[~span["customer"].duplicated(keep="last")]
 
     def mature(self, cutoff: pd.Timestamp) -> pd.DataFrame:
         """Rows whose label was known at the cut-off, with the value it had then."""
@@ -115,6 +130,13 @@ class History:
         return joined.sort_values("row", ignore_index=True)
 
 
+def own_catalog(catalog: pd.DataFrame, task: Task) -> pd.DataFrame:
+    """Less the histories of other tasks' outcomes, so that no task's model changes when another task comes or goes."""
+    past, names = OutcomeHistory.of(task), catalog["feature"].astype(str)
+    is_own = names.str.startswith(f"{past.prefix}_") if past else False
+    return catalog[~names.str.match(PATTERN) | is_own]
+
+
 def is_standing(versions: pd.DataFrame, cutoff: pd.Timestamp) -> np.ndarray:
     """Which label versions were in force at the cut-off."""
     moment = cutoff.to_datetime64().astype("datetime64[us]")
@@ -122,7 +144,7 @@ def is_standing(versions: pd.DataFrame, cutoff: pd.Timestamp) -> np.ndarray:
     return (arrived <= moment) & (moment < replaced)
 
 
-def days(span: pd.Series) -> pd.Series:
+def days(span: Any) -> Any:
     return span / pd.Timedelta(days=1)
 
 

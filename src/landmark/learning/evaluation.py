@@ -13,20 +13,30 @@ from landmark.learning.scorer import Scorer
 from landmark.learning.tiers import TIERS, assign
 
 Row = dict[str, Any]
+# By model, then by metric.
+Estimates = dict[str, dict[str, np.ndarray]]
 _MAX_PERIODS = 26
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Candidates' scores on a block of rows, given as in service. `rows` includes the indeterminate."""
+    """Candidates' scores on a block of rows, given as in service. `rows` includes the indeterminate.
+
+    For a probability, `recall` is the task's, and `ranked_with` says which rows are ranked together for the tiers.
+    """
 
     name: str
     rows: pd.DataFrame
     scores: dict[str, np.ndarray]
+    recall: float | None = None
+    ranked_with: np.ndarray | None = None
 
     @classmethod
     def run(cls, name: str, history: History, rows: pd.DataFrame, scorers: dict[str, Scorer]) -> "Trial":
-        return cls(name, rows, {model: each.replay(history, rows) for model, each in scorers.items()})
+        """Each snapshot is ranked on its own; decisions made one at a time are ranked together."""
+        scores = {model: each.replay(history, rows) for model, each in scorers.items()}
+        groups = rows["as_of"].to_numpy() if history.task.decided == "grid" else np.zeros(len(rows))
+        return cls(name, rows, scores, history.task.recall if history.is_binary else None, groups)
 
     @property
     def labelled(self) -> "Trial":
@@ -37,27 +47,43 @@ class Trial:
             {model: each[is_labelled] for model, each in self.scores.items()},
         )
 
-    def estimates(self, thresholds: dict[str, float]) -> dict[str, dict[str, np.ndarray]]:
-        """Per model and metric. Models with a threshold predict a probability, and the others a number."""
-        trial = self.labelled
+    def estimates(self) -> Estimates:
+        is_labelled, trial = self.rows["label"].notna().to_numpy(), self.labelled
         if trial.rows.empty:
             return {}
         resampler = Resampler(trial.rows)
         return {
-            model: resampler.probability_metrics(score, thresholds.get(model, 0.5))
-            if thresholds
+            model: resampler.probability_metrics(score, self.tiers(model)[is_labelled] != TIERS[-1])
+            if self.recall
             else resampler.number_metrics(score)
             for model, score in trial.scores.items()
         }
 
-    def tiers(self, model: str, threshold: float, is_on_grid: bool) -> np.ndarray:
-        """Ranked within each snapshot; decisions made one at a time are ranked together."""
-        score = pd.Series(self.scores[model])
-        groups = self.rows["as_of"].to_numpy() if is_on_grid else np.zeros(len(score))
-        return score.groupby(groups).transform(lambda each: assign(each.to_numpy(), threshold)).to_numpy()
+    def tiers(self, model: str) -> np.ndarray:
+        places = (
+            pd.Series(self.scores[model])
+            .groupby(self.ranked_with)
+            .transform(lambda each: assign(each.to_numpy(), self.recall or 1))
+        )
+        return np.array(TIERS, object)[places.to_numpy(int)]
 
 
-def metric_rows(split: str, estimates: dict[str, dict[str, np.ndarray]], served: str) -> Iterator[Row]:
+def with_leads(estimates: Estimates, served: str) -> Estimates:
+    """Each other model also gets the served one's lead over it, which is positive where the served one did better."""
+
+    def leads(metrics: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        signs = {name: sign for name, sign in (("roc_auc", 1), ("mae", -1), ("rmse", -1)) if name in metrics}
+        return {
+            f"{name}_lead": sign * (estimates[served][name] - metrics[name]) for name, sign in signs.items()
+        }
+
+    return {
+        model: each if model == served or served not in estimates else each | leads(each)
+        for model, each in estimates.items()
+    }
+
+
+def metric_rows(split: str, estimates: Estimates, served: str) -> Iterator[Row]:
     for model, metrics in estimates.items():
         for metric, estimate in metrics.items():
             yield {"model": model, "split": split, "metric": metric, "is_served": model == served} | interval(
@@ -121,4 +147,5 @@ def split_row(history: History, name: str, sample: pd.DataFrame, cutoff: pd.Time
         "customer_count": sample["customer"].nunique(),
         "positive_count": sample["label"].sum() if history.is_binary else None,
         "indeterminate_count": alongside["label"].isna().sum(),
+        "horizon_days": history.task.label.horizon_days,
     }

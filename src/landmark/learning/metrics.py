@@ -29,8 +29,7 @@ class Resampler:
     def mean(self, values: np.ndarray) -> np.ndarray:
         return _ratio(self.total(values), self.total(1))
 
-    def probability_metrics(self, score: np.ndarray, threshold: float) -> dict[str, np.ndarray]:
-        is_likely = score >= threshold
+    def probability_metrics(self, score: np.ndarray, is_likely: np.ndarray) -> dict[str, np.ndarray]:
         return self.rank_metrics(score) | {
             "brier": self.mean(np.square(self.label - score)),
             "log_loss": self.mean(log_losses(self.label, score)),
@@ -42,7 +41,8 @@ class Resampler:
         squared = self.mean(np.square(self.label - score))
         variance = self.mean(np.square(self.label)) - np.square(self.mean(self.label))
         mae = self.mean(np.abs(self.label - score))
-        return {"mae": mae, "rmse": np.sqrt(squared), "r2": 1 - _ratio(squared, variance)}
+        bias = _ratio(self.total(score - self.label), np.abs(self.total(self.label)))
+        return {"mae": mae, "rmse": np.sqrt(squared), "r2": 1 - _ratio(squared, variance), "bias": bias}
 
     def rank_metrics(self, score: np.ndarray) -> dict[str, np.ndarray]:
         """Exact on the rows as they are; the resamples' spread comes from binned ranks."""

@@ -7,7 +7,7 @@ import pandas as pd
 from landmark.learning.candidates import Choices, choose, objective_for, refit
 from landmark.learning.data import History
 from landmark.learning.scorer import Scorer
-from landmark.learning.selection import select_inputs
+from landmark.learning.selection import select_inputs, without_date_markers
 from landmark.learning.splits import Split, plan_split
 from landmark.learning.trees import CHANCE
 
@@ -26,6 +26,7 @@ class Procedure:
     def decide(cls, history: History, now: pd.Timestamp) -> "Procedure":
         catalog = select_inputs(history.catalog, history.task.families, history.task.lookback_days)
         split = plan_split(history, now)
+        catalog = without_date_markers(history, catalog, split.development)
         objective = CHANCE if history.is_binary else objective_for(split.development)
         return cls(history, catalog, split, *choose(history, catalog, split, objective))
 

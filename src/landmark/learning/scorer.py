@@ -8,21 +8,27 @@ import pandas as pd
 from scipy.special import expit
 
 from landmark.learning.baselines import Baseline
-from landmark.learning.calibration import Errors, fit_intercept, fit_shifts, weekly_errors
+from landmark.learning.buying import Buying
+from landmark.learning.calibration import Errors, fit_intercept, fit_ratios, fit_shifts
 from landmark.learning.data import History, is_standing, week_of, week_start
+from landmark.learning.rules import Rule
 from landmark.learning.season import forecast_level
 from landmark.learning.trees import AMOUNT, CHANCE, LIFETIME, MEDIAN, Trees
 
 _FRESH_WEEKS = 8
 
+Predictor = Trees | Baseline | Rule | Buying
+# Each is known, when stored, by a key that only it has.
+_STORED_WITH: dict[str, Any] = {"booster": Trees, "weights": Baseline, "if_missing": Rule, "visits": Buying}
+
 
 @dataclass(frozen=True)
 class Scorer:
-    """`errors` holds a probability's error in each week learned from; they come `label_days` late."""
+    """`errors` holds its error in each week learned from; they come `label_days` late."""
 
     name: str
     objective: str
-    predictor: Trees | Baseline
+    predictor: Predictor
     slope: float = 1.0
     intercept: float = 0.0
     label_days: float = 0.0
@@ -36,26 +42,37 @@ class Scorer:
         return self.slope * self.predictor.margin(frame) + self.intercept
 
     def score(self, frame: pd.DataFrame, level: float | np.ndarray = 0.0) -> np.ndarray:
-        margin = self.margin(frame)
+        return self._linked(self.margin(frame), level)
+
+    def _linked(self, margin: np.ndarray, level: float | np.ndarray = 0.0) -> np.ndarray:
         if self.objective == CHANCE:
             return expit(margin + level)
-        return np.exp(margin) if self.objective in (AMOUNT, LIFETIME) else margin
+        return np.exp(margin + level) if self.objective in (AMOUNT, LIFETIME) else margin * np.exp(level)
 
-    def centred(self, history: History, sample: pd.DataFrame) -> "Scorer":
-        """With the intercept that makes it right on average for the sample."""
+    def centred(self, history: History, sample: pd.DataFrame, has_level: bool = True) -> "Scorer":
+        """With the intercept that makes it right on average for the sample.
+
+        A number's level is a factor, so one whose outcomes mostly cancel out has none.
+        """
         margin = self.slope * self.predictor.margin(history.inputs(sample, self.inputs))
         intercept = _intercept(self.objective, sample, margin)
         scorer = replace(self, intercept=intercept, label_days=history.label_days)
-        if self.objective != CHANCE or not self.inputs:
+        label, weight, weeks = (sample[name].to_numpy() for name in ("label", "weight", "week"))
+        if not has_level or not self.inputs or label.sum() <= np.abs(label).sum() / 2:
             return scorer
-        return replace(scorer, errors=weekly_errors(sample, margin + intercept))
+        return replace(scorer, errors=self._errors(label, weight, margin + intercept, weeks))
+
+    def _errors(self, label: np.ndarray, weight: np.ndarray, margin: np.ndarray, weeks: np.ndarray) -> Errors:
+        if self.objective == CHANCE:
+            return fit_shifts(label, weight, margin, weeks)
+        return fit_ratios(label, weight, self._linked(margin), weeks)
 
     def level_rows_from(self, as_of: pd.Timestamp) -> pd.Timestamp:
         """The oldest snapshot whose label the level at `as_of` reads."""
         return week_start(max([self._newest_mature_week(as_of) - _FRESH_WEEKS, *self.errors]))
 
     def levels(self, history: History, moments: list[pd.Timestamp]) -> list[float]:
-        """The seasonal correction to the log-odds at each moment, from labels as they stood then."""
+        """The seasonal correction at each moment, from labels as they stood then."""
         if not self.errors:
             return [0.0] * len(moments)
         recent = history.versions.iloc[
@@ -70,7 +87,7 @@ class Scorer:
             errors = {week: error for week, error in self.errors.items() if week <= newest}
             fresh = is_standing(recent, as_of) & (weeks >= week_of(self.level_rows_from(as_of)))
             if fresh.any():
-                errors |= fit_shifts(label[fresh], weight[fresh], margin[fresh], weeks[fresh])
+                errors |= self._errors(label[fresh], weight[fresh], margin[fresh], weeks[fresh])
             levels.append(forecast_level(errors, week_of(as_of), self.label_days))
         return levels
 
@@ -88,7 +105,9 @@ class Scorer:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Scorer":
-        predictor = (Trees if "booster" in stored["predictor"] else Baseline).from_dict(stored["predictor"])
+        predictor = next(kind for key, kind in _STORED_WITH.items() if key in stored["predictor"]).from_dict(
+            stored["predictor"]
+        )
         errors = {int(week): tuple(error) for week, error in stored["errors"].items()}
         return cls(**stored | {"predictor": predictor, "errors": errors})
 

@@ -1,7 +1,7 @@
 """Forecasts how far this week's outcomes will sit above or below a model's, from the weeks that have matured.
 
 The weekly errors are taken as a Gaussian process, so fresh errors count for more than stale ones, last year's
-season comes round again, and noisy weeks count for little. Sizes are standard deviations, in log-odds.
+season comes round again, and noisy weeks count for little. Sizes are standard deviations, in log-odds or in a number's logarithm.
 """
 
 import numpy as np

@@ -3,10 +3,15 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
+
+from landmark.learning.data import History
 
 # Inputs of these families that have no window describe a state or a total to date, which any look-back keeps.
 _TIMELESS_FAMILIES = ["purchases", "relationship", "decision", "product", "custom"]
+_MIN_ALIKE = 10
+_GLANCE_ROWS = 500
 
 
 def select_inputs(
@@ -27,3 +32,28 @@ def select_inputs(
     is_recency = window.isna() & ~is_timeless & (chosen["aggregate"] == "recency")
     chosen = chosen.assign(ceiling=is_recency.map({True: limit, False: math.inf}))
     return chosen[(window <= limit) | is_timeless | is_recency]
+
+
+def without_date_markers(history: History, catalog: pd.DataFrame, sample: pd.DataFrame) -> pd.DataFrame:
+    """Less the inputs that are the same for everybody on each day, such as the value of events that have none.
+
+    All that a model could learn from one is which dates it was trained on.
+    """
+    day = sample["as_of"].dt.floor("D")
+    sample = sample[sample["customer"].groupby(day).transform("nunique") >= _MIN_ALIKE]
+    if len(sample) < len(day) / 2:
+        return catalog
+    is_same_day = np.diff(day[sample.index].to_numpy()) == np.timedelta64(0)
+
+    def differs(rows: pd.DataFrame, is_pair: np.ndarray, name: str) -> bool:
+        codes = pd.factorize(history.inputs(rows, [name])[name])[0]
+        return bool((np.diff(codes)[is_pair] != 0).any())
+
+    # Most inputs show that they differ within the last few rows.
+    glance = sample.tail(_GLANCE_ROWS), is_same_day[-(_GLANCE_ROWS - 1) :]
+    kept = [
+        name
+        for name in history.inputs(sample[:0], list(catalog["feature"]))
+        if differs(*glance, name) or differs(sample, is_same_day, name)
+    ]
+    return catalog[catalog["feature"].isin(kept)]

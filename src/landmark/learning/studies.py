@@ -10,24 +10,27 @@ from landmark.learning.data import History
 from landmark.learning.evaluation import Row, Trial
 from landmark.learning.metrics import Resampler, interval, is_clearly_positive
 from landmark.learning.procedure import Procedure
-from landmark.learning.selection import select_inputs
+from landmark.learning.selection import select_inputs, without_date_markers
+from landmark.learning.short_history import is_too_short
 from landmark.learning.splits import NeedsDataError, evidence
 from landmark.plan.labels import MIN_TO_JUDGE, MIN_TO_LEARN
 
 _FOLDS = 3
 _LOOKBACK_DAYS = (28, 91, 182, 364)
-_BACKTEST_METRICS = ("roc_auc", "brier", "ece", "mae", "rmse")
+_BACKTEST_METRICS = ("roc_auc", "brier", "ece", "mae", "rmse", "bias")
 
 
 def backtest(procedure: Procedure) -> Iterator[Row]:
     """At each origin, the model that a build dated then would have served, judged until the next origin."""
     history = procedure.history
     for origin, rows in folds(history, history.now):
+        if is_too_short(history, origin):
+            continue
         try:
             trial, served = backtest_fold(history, origin, rows)
         except NeedsDataError:
             continue
-        for model, metrics in trial.estimates({served: 0.5} if history.is_binary else {}).items():
+        for model, metrics in trial.estimates().items():
             for metric in sorted(metrics.keys() & _BACKTEST_METRICS):
                 row = {
                     "study": "backtest",
@@ -62,7 +65,9 @@ def lookback(procedure: Procedure) -> Iterator[Row]:
     """Recommends the shortest look-back that is not clearly worse than the best."""
     history = procedure.history
     variants = {
-        f"{days} days" if days else "all history": select_inputs(history.catalog, history.task.families, days)
+        f"{days} days" if days else "all history": without_date_markers(
+            history, select_inputs(history.catalog, history.task.families, days), procedure.split.development
+        )
         for days in (*_LOOKBACK_DAYS, None)
     }
     metric, size, estimates = _compare(procedure, variants)
@@ -108,7 +113,8 @@ def _compare(
     for variant, catalog in variants.items():
         scores = []
         for origin, rows in blocks:
-            *_, richest = procedure.restricted_to(catalog).fit(history.labelled(origin)).values()
+            candidates = procedure.restricted_to(catalog).fit(history.labelled(origin))
+            richest = candidates.get(XGBOOST) or next(iter(candidates.values()))
             scores.append(richest.replay(history, rows))
         estimates[variant] = measure(np.concatenate(scores))[metric]
     return metric, len(resampler.sample), estimates

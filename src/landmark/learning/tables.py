@@ -9,10 +9,13 @@ _AGREEMENT = {"row_count": _COUNT, "predicted": _NUMBER, "actual": _NUMBER}
 PREDICTIONS = pa.schema(
     {
         "score": _NUMBER,
-        "is_likely": _FLAG,
+        "score_low": _NUMBER,
+        "score_high": _NUMBER,
+        "probability_alive": _NUMBER,
         "days_until": _NUMBER,
         "expected_value": _NUMBER,
         "survival_days": _NUMBER,
+        "survival_exceeds_days": _NUMBER,
         "reason_1": _TEXT,
         "reason_2": _TEXT,
         "reason_3": _TEXT,
@@ -69,6 +72,7 @@ SCHEMAS = {
             "customer_count": _COUNT,
             "positive_count": _COUNT,
             "indeterminate_count": _COUNT,
+            "horizon_days": _NUMBER,
         }
     ),
     "findings": pa.schema({"check_name": _TEXT, "is_passed": _FLAG, "detail": _TEXT}),

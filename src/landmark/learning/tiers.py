@@ -1,32 +1,34 @@
-"""Targeting tiers: a threshold chosen for recall, then sevenths by rank above it."""
+"""Targeting tiers: as many rows from the top as should hold the share `recall` of the outcomes, then sevenths of those.
+
+Scores are chances, so their sum is the outcomes to expect. A cut by that sum moves with the season, as no fixed score would.
+"""
 
 import math
 
 import numpy as np
-import pandas as pd
 
 TIERS = ["Extremely Likely", "Very Likely", "Likely", "Unlikely"]
-# How many sevenths of the rows at or above the threshold are in each of the first tiers or a higher one.
+# How many sevenths of the likely rows are in each of the first tiers or a higher one.
 _SEVENTHS = [1, 3, 7]
 
 
-def threshold_for_recall(sample: pd.DataFrame, score: np.ndarray, recall: float) -> float:
-    """The highest score at or above which that share of the positives lies."""
-    is_positive = sample["label"].to_numpy() == 1
-    weights = sample["weight"].to_numpy()[is_positive]
-    return float(-np.quantile(-score[is_positive], recall, weights=weights, method="inverted_cdf"))
+def threshold_for_recall(score: np.ndarray, recall: float) -> float:
+    """The highest score at or above which that share of the scores' sum lies. Of .5, .3 and .2, for 0.8, it is .3."""
+    ranked = np.sort(score)[::-1]
+    expected = ranked.cumsum()
+    return float(ranked[np.searchsorted(expected, recall * expected[-1] * (1 - 1e-12))])
 
 
-def tier_ends(likely_count: int, row_count: int) -> list[int]:
-    """For each of `TIERS`, how many rows are in it or a higher one, when `likely_count` reach the threshold.
+def tier_ends(score: np.ndarray, recall: float) -> list[int]:
+    """For each of `TIERS`, how many rows are in it or a higher one.
 
     Of 20 rows with 14 likely, the top 2 are Extremely Likely and the next 4 Very Likely: [2, 6, 14, 20].
     """
-    return [*(math.ceil(sevenths * likely_count / 7) for sevenths in _SEVENTHS), row_count]
+    likely_count = int((score >= threshold_for_recall(score, recall)).sum())
+    return [*(math.ceil(sevenths * likely_count / 7) for sevenths in _SEVENTHS), len(score)]
 
 
-def assign(score: np.ndarray, threshold: float) -> np.ndarray:
-    """The tiers of one population. Of equal scores, the one given first ranks higher."""
+def assign(score: np.ndarray, recall: float) -> np.ndarray:
+    """The tier of each row of one population, as its place in `TIERS`. Of equal scores, the one given first ranks higher."""
     rows_ahead = np.argsort(np.argsort(-score, kind="stable"))
-    ends = tier_ends(int((score >= threshold).sum()), len(score))
-    return np.array(TIERS)[np.searchsorted(ends, rows_ahead, side="right")]
+    return np.searchsorted(tier_ends(score, recall), rows_ahead, side="right")

@@ -1,6 +1,6 @@
 """Trains one task: choose on validation, judge once on the test period, refit on all that has matured."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -9,23 +9,25 @@ import pandas as pd
 import pyarrow as pa
 
 from landmark.learning import audit, evaluation
-from landmark.learning.candidates import Choices, refit
+from landmark.learning.buying import Buying, fit_buying
 from landmark.learning.data import KEY, History, TaskData
-from landmark.learning.evaluation import Row, Trial
+from landmark.learning.evaluation import Estimates, Row, Trial
 from landmark.learning.giveaways import find_giveaways
-from landmark.learning.heads import choose_heads, head_sample
-from landmark.learning.metrics import Resampler
+from landmark.learning.heads import choose_heads, fit_heads, head_metrics, with_heads
 from landmark.learning.model import Model
 from landmark.learning.procedure import Procedure
 from landmark.learning.reference import describe
 from landmark.learning.scorer import Scorer
+from landmark.learning.selection import select_inputs
+from landmark.learning.short_history import Forecast, forecast, is_too_short
 from landmark.learning.splits import NeedsDataError
+from landmark.learning.spread import Spread
 from landmark.learning.studies import STUDIES
 from landmark.learning.tables import SCHEMAS
 from landmark.learning.tiers import threshold_for_recall
-from landmark.learning.verdict import verdict
+from landmark.learning.verdict import forecast_verdict, verdict
 
-Heads = dict[str, dict[str, Scorer]]
+_ALIVE_CUSTOMERS = 3_000
 
 
 @dataclass(frozen=True)
@@ -58,76 +60,136 @@ def without_inputs(data: TaskData, names: Iterable[str]) -> TaskData:
 
 
 def _train(history: History, studies: Iterable[str], note_on_inputs: str) -> Training:
+    catalog = select_inputs(history.catalog, history.task.families, history.task.lookback_days)
+    made = forecast(history, catalog) if is_too_short(history, history.now) else None
+    # Those who buy once a year, say, are not as the forecast assumes. Any labels then serve better.
+    if made and made.has_passed:
+        return _from_forecast(history, catalog, made)
     try:
         procedure = Procedure.decide(history, history.now)
     except NeedsDataError as shortfall:
-        return Training("needs_data", str(shortfall), _tables({}))
-    split, served = procedure.split, procedure.choices.served
+        return (
+            _from_forecast(history, catalog, made)
+            if made
+            else Training("needs_data", str(shortfall), _tables({}))
+        )
+    return _from_labels(procedure, studies, note_on_inputs)
+
+
+def _from_labels(procedure: Procedure, studies: Iterable[str], note_on_inputs: str) -> Training:
+    history, split = procedure.history, procedure.split
     head_choices = choose_heads(history, procedure.catalog, split)
-    validation = Trial.run("validation", history, split.validation, procedure.validated)
-    thresholds = {
-        name: threshold_for_recall(validation.rows, score, history.task.recall)
-        for name, score in validation.scores.items()
-        if history.is_binary
-    }
-
-    everything = history.labelled(history.now)
-    final = procedure.served(procedure.fit(everything))
-    model = Model(
-        scorer=final,
-        heads=_served(_fit_heads(procedure, head_choices, history.now), head_choices),
-        threshold=thresholds.get(served),
-        is_absent=history.task.label.is_absent,
-        cutoff_at=history.now,
-        last_as_of=everything["as_of"].max(),
-        test_from=split.test_from,
-        treated_share=float(np.average(everything["is_treated"], weights=everything["weight"])),
-        reference=describe(history, final, everything),
-    )
-
-    trials = [validation]
-    tables: dict[str, Any] = {"metrics": [], "tiers": [], "periods": []}
+    trials = [Trial.run("validation", history, split.validation, procedure.validated)]
     test_rows = history.mature(history.now).loc[lambda rows: rows["as_of"] >= split.cutoff]
     if len(test_rows):
-        trials.append(Trial.run("test", history, test_rows, procedure.fit(split.development)))
-        heads = _fit_heads(procedure, head_choices, split.cutoff)
-        tables["test_scores"] = _test_scores(
-            history, trials[-1], replace(model, heads=_served(heads, head_choices))
+        frozen = procedure.fit(split.development)
+        trials.append(Trial.run("test", history, test_rows, frozen))
+
+    everything = history.labelled(history.now)
+    model = _model(
+        history, procedure.catalog, procedure.served(procedure.fit(everything)), everything, trials
+    )
+    model = with_heads(
+        model,
+        history,
+        fit_heads(history, procedure.catalog, head_choices, history.now),
+        head_choices,
+        history.now,
+    )
+    model = replace(model, test_from=split.test_from)
+    estimates, tables = _results(procedure.catalog, model, trials)
+    if len(test_rows):
+        heads = fit_heads(history, procedure.catalog, head_choices, split.cutoff)
+        then = with_heads(
+            replace(model, scorer=procedure.served(frozen)), history, heads, head_choices, split.cutoff
         )
-        tables["metrics"] += _head_metrics(history, trials[-1], heads, head_choices)
-        tables["lift"] = tables["reliability"] = list(evaluation.decile_rows(trials[-1].labelled))
-    estimates = {trial.name: trial.estimates(thresholds) for trial in trials}
-    for trial in trials:
-        tables["metrics"] += evaluation.metric_rows(trial.name, estimates[trial.name], served)
-        tables["periods"] += evaluation.period_rows(trial.labelled, served)
-        if (tiers := _tiers(history, trial, model)) is not None:
-            tables["tiers"] += evaluation.tier_rows(trial, tiers)
-    tables["importance"] = [
-        entry | {"importance": model.reference["inputs"][entry["feature"]]["importance"]}
-        for entry in procedure.catalog.to_dict("records")
-        if entry["feature"] in model.reference["inputs"]
-    ]
+        tables["test_scores"] = _test_scores(history, trials[-1], then)
+        tables["metrics"] += head_metrics(history, test_rows["as_of"].min(), then, heads, head_choices)
     tables["splits"], tables["findings"] = _audit(procedure, test_rows, everything, note_on_inputs)
     tables["studies"] = [row for study in studies for row in STUDIES[study](procedure)]
     return Training("trained", verdict(procedure, estimates, head_choices), _tables(tables), model, procedure)
 
 
-def _fit_heads(procedure: Procedure, choices: dict[str, Choices], cutoff: pd.Timestamp) -> Heads:
-    history = procedure.history
-    return {
-        head: refit(history, procedure.catalog, head_sample(history, head, cutoff), each)
-        for head, each in choices.items()
-    }
+def _from_forecast(history: History, catalog: pd.DataFrame, made: Forecast) -> Training:
+    trials, latest = (
+        [look.trial for look in made.looks],
+        history.keys[history.keys["as_of"] == history.moments(history.now)[-1]],
+    )
+    model = _model(history, catalog, made.scorer, latest, trials)
+    estimates, tables = _results(catalog, model, trials)
+    if "test" in estimates:
+        model = replace(model, test_from=made.looks[-1].start)
+        tables["test_scores"] = _test_scores(history, trials[-1], model)
+    tables["splits"] = [
+        evaluation.split_row(history, look.trial.name, look.trial.rows, look.end)
+        | {"horizon_days": look.days}
+        for look in made.looks
+    ]
+    tables["findings"] = [
+        asdict(
+            audit.Finding(
+                name, True, "No label was learned from. Each forecast read only the snapshots up to its own."
+            )
+        )
+        for name in ("temporal_split", "mature_labels")
+    ]
+    return Training("trained", forecast_verdict(history, made, estimates), _tables(tables), model)
 
 
-def _served(heads: Heads, choices: dict[str, Choices]) -> dict[str, Scorer]:
-    return {head: scorers.get(choices[head].served, scorers["constant"]) for head, scorers in heads.items()}
+def _model(
+    history: History, catalog: pd.DataFrame, scorer: Scorer, learned: pd.DataFrame, trials: list[Trial]
+) -> Model:
+    """With no heads yet. The interval comes from the last block that was held out."""
+    task, spread, threshold = history.task, None, None
+    held = [
+        trial.labelled
+        for trial in trials
+        if scorer.name in trial.scores and trial.rows["label"].notna().any()
+    ]
+    if held and history.is_binary:
+        threshold = threshold_for_recall(held[0].scores[scorer.name], task.recall)
+    elif held:
+        spread = Spread.fit(held[-1].scores[scorer.name], held[-1].rows["label"].to_numpy())
+    buying = scorer.predictor if isinstance(scorer.predictor, Buying) else None
+    if task.is_about_buying and not buying:
+        buying = fit_buying(history, catalog, history.now, _ALIVE_CUSTOMERS)
+    return Model(
+        scorer=scorer,
+        heads={},
+        threshold=threshold,
+        is_absent=task.label.is_absent,
+        cutoff_at=history.now,
+        last_as_of=learned["as_of"].max(),
+        test_from=None,
+        treated_share=float(np.average(learned["is_treated"], weights=learned["weight"])),
+        reference=describe(history, scorer, learned),
+        spread=spread,
+        buying=buying and replace(buying, trees=None),
+    )
 
 
-def _tiers(history: History, trial: Trial, model: Model) -> np.ndarray | None:
-    if model.threshold is None:
-        return None
-    return trial.tiers(model.predictor, model.threshold, history.task.decided == "grid")
+def _results(
+    catalog: pd.DataFrame, model: Model, trials: list[Trial]
+) -> tuple[dict[str, Estimates], dict[str, Any]]:
+    """The estimates by split, and the tables that every trial adds to."""
+    estimates = {trial.name: trial.estimates() for trial in trials}
+    tables: dict[str, Any] = {"metrics": [], "tiers": [], "periods": []}
+    for trial in trials:
+        served = model.predictor if model.predictor in trial.scores else next(iter(trial.scores))
+        tables["metrics"] += evaluation.metric_rows(
+            trial.name, evaluation.with_leads(estimates[trial.name], served), served
+        )
+        tables["periods"] += evaluation.period_rows(trial.labelled, served)
+        if trial.recall:
+            tables["tiers"] += evaluation.tier_rows(trial, trial.tiers(served))
+        if trial.name == "test":
+            tables["lift"] = tables["reliability"] = list(evaluation.decile_rows(trial.labelled))
+    tables["importance"] = [
+        entry | {"importance": model.reference["inputs"][entry["feature"]]["importance"]}
+        for entry in catalog.to_dict("records")
+        if entry["feature"] in model.reference["inputs"]
+    ]
+    return estimates, tables
 
 
 def _test_scores(history: History, test: Trial, frozen: Model) -> pd.DataFrame:
@@ -135,27 +197,9 @@ def _test_scores(history: History, test: Trial, frozen: Model) -> pd.DataFrame:
     keys = history.keys.loc[test.rows["row"], KEY].set_index(test.rows.index)
     return keys.join(test.rows[["label", "is_indeterminate", "weight"]]).assign(
         score=score,
-        tier=_tiers(history, test, frozen),
+        tier=test.tiers(frozen.predictor) if test.recall else None,
         **frozen.head_predictions(history.inputs(test.rows, frozen.inputs), score),
     )
-
-
-def _head_metrics(history: History, test: Trial, heads: Heads, choices: dict[str, Choices]) -> Iterator[Row]:
-    """Each head beside its constant. Days and value are judged on the rows that had an outcome."""
-    for head, scorers in heads.items():
-        rows = head_sample(history, head, history.now)
-        rows = rows[rows["as_of"] >= test.rows["as_of"].min()]
-        if rows.empty:
-            continue
-        resampler, estimates = Resampler(rows), {}
-        for name, scorer in scorers.items():
-            score = scorer.replay(history, rows)
-            if head == "survival":
-                estimates[name] = {"concordance": resampler.concordance(score)}
-            else:
-                errors = resampler.number_metrics(score)
-                estimates[name] = {f"{head}_{metric}": errors[metric] for metric in ("mae", "rmse")}
-        yield from evaluation.metric_rows("test", estimates, choices[head].served)
 
 
 def _audit(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from landmark.errors import Refusal
 from landmark.plan.columns import Aggregated, Dimension, Feature
 from landmark.plan.library import library
+from landmark.plan.outcome_history import outcome_features
 from landmark.plan.settings import Settings
 
 
@@ -19,13 +20,18 @@ class Term:
 
 
 def customer_features(settings: Settings, vocabulary: Iterable[Term]) -> list[Feature]:
-    """The library's features, then the declared ones. One that shares a built-in name takes its place."""
+    """The library's features, those of each task's outcome, then the declared ones, which win a clash of names."""
     terms = sorted(vocabulary, key=lambda term: term.word)
     event_types = [term.word for term in terms if term.kind == "event"]
     category_counts = {term.word: term.value_count for term in terms if term.kind == "attribute"}
     attributes = [word for word in category_counts if word not in settings.skip_attributes]
 
-    built_in = library(settings.roles, event_types, attributes) if settings.default_features else []
+    built_in: list[Feature] = []
+    if settings.default_features:
+        built_in = library(settings.roles, event_types, attributes)
+        built_in += [
+            each for task in settings.tasks.values() for each in outcome_features(task, settings.roles)
+        ]
     features = list({feature.name: feature for feature in built_in + settings.declared_features}.values())
 
     if len(features) > settings.max_features:

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from landmark.engines.warehouse import Warehouse
-from landmark.plan.labels import MIN_TO_JUDGE, MIN_TO_LEARN
+from landmark.plan.labels import MIN_DAYS_OF_ORDERS, MIN_TO_JUDGE, MIN_TO_LEARN
 from landmark.plan.profile import read_profile, usable
 from landmark.plan.sources import InputPlan, SourcePlan
 from landmark.plan.sources.currencies import CURRENCY
@@ -155,6 +155,10 @@ def _readiness(task: Task, rows: pd.DataFrame, now_at: datetime) -> str:
     history = (
         f"{days} days of history{' before test_from' if task.test_from else ''}, and a label takes {wait}"
     )
+    if task.is_about_buying and MIN_DAYS_OF_ORDERS <= days <= (1 if task.is_binary else 3) * wait + 14:
+        return (
+            f"short history: {history}. It is forecast from each customer's past, given enough repeat buyers."
+        )
     if days <= wait:
         return f"too little history: {history}. Add history or shorten the horizon."
     if task.label.events and outcomes < MIN_OUTCOMES:

@@ -26,6 +26,8 @@ DAYS_IN_A_MONTH = 30.4375
 # The fewest outcomes of each kind that a model is fitted on, and that it is judged on.
 MIN_TO_LEARN = 20
 MIN_TO_JUDGE = 5
+# The least history from which purchases are forecast without labels.
+MIN_DAYS_OF_ORDERS = 84
 
 
 class Indeterminate(Declaration):
@@ -69,8 +71,10 @@ class Label(Declaration):
     indeterminate: Annotated[
         Indeterminate, spelled(Indeterminate.model_validate, Scalar | list[Scalar] | Indeterminate)
     ] = key(Indeterminate(), "Events that make a row without an outcome neither good nor bad.", unset="none")
-    agg: Literal["sum", "count", "mean"] | None = key(
-        None, "Predict a number: the count of the events, or the sum or mean of their `value`."
+    agg: Literal["sum", "mean", "count", "orders"] | None = key(
+        None,
+        "Predict a number: the `sum` or `mean` of the events' `value`, the `count` of their rows, or their `orders`, "
+        "in which the lines that share an `order_id` are one.",
     )
     match: Literal["customer", "line"] = key(
         "customer",

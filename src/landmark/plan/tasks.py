@@ -156,6 +156,18 @@ class Task(Declaration):
         return label.follow_up or (None if label.episode_ends else 4 * label.horizon_days)
 
     @property
+    def is_about_buying(self) -> bool:
+        """Whether a model of repeat buying can answer it from customers' pasts, with no label."""
+        # Under the other rules a customer may leave the population just because they bought.
+        population = self.population
+        is_of_customers = self.decided == "grid" and not (
+            population.episode or population.lacks or population.attributes
+        )
+        return (
+            is_of_customers and self.label.is_purchase and self.label.agg != "mean" and self.train_on == "all"
+        )
+
+    @property
     def feeds(self) -> list[str]:
         """The event or episode types whose watermarks its labels wait for."""
         episode = self.population.episode

@@ -6,6 +6,15 @@ from landmark.report.content import Row, TaskResults
 
 # Beyond this mean gap between predicted and observed rates, a score is a rank and not a probability.
 MAX_CALIBRATION_ERROR = 0.05
+# The same for a number, whose total may be off by this share.
+MAX_BIAS = 0.15
+# What a rule must gain, beyond noise, for its lead to matter: in AUC, and as a share of the error.
+_AUC_LEAD, _ERROR_LEAD = 0.002, 0.01
+_RULES = {
+    "last_period": "The last period's own outcome",
+    "best_input": "One input alone",
+    "recency": "Recency alone",
+}
 
 
 @dataclass(frozen=True)
@@ -47,6 +56,9 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
         )
     if skill is None:
         return Advice("care", "The test period has no outcomes yet, so nothing vouches for these scores.")
+    for model, name in _RULES.items():
+        if _is_behind(task, model):
+            return Advice("care", f"{name} did better than these scores in the test.")
     if count := sum(_may_affect(alert, task) for alert in alerts):
         subject = "1 open alert" if count == 1 else f"{count} open alerts"
         return Advice("care", f"The scores passed their test, but {subject} may affect them.")
@@ -60,7 +72,29 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
         return Advice(
             "care", f"Rank by these scores, but as probabilities they were off by {gap} in the test."
         )
+    bias = task.tested("bias")
+    if bias and bias["lower"] is not None and max(bias["lower"], -bias["upper"]) > MAX_BIAS:
+        off = f"{abs(bias['value']):.0%} too {'high' if bias['value'] > 0 else 'low'}"
+        return Advice("care", f"Rank by these scores, but their total was {off} in the test.")
+    judged = next((row["horizon_days"] for row in task.splits if row["split"] == "test"), None)
+    if judged and judged < task.declared.label.horizon_days - 7:
+        return Advice(
+            "care",
+            f"The history allowed a test over {judged:.0f} days. The rest of the horizon is extrapolation.",
+        )
     return Advice("use", _contrast(task))
+
+
+def _is_behind(task: TaskResults, rule: str) -> bool:
+    """Of a number, a lower mean error counts only if the squared error is not clearly worse, since zeros would give one."""
+
+    def lead(metric: str, end: str) -> float:
+        return (task.tested(f"{metric}_lead", rule) or {}).get(end) or 0.0
+
+    if task.is_binary:
+        return lead("roc_auc", "upper") < -_AUC_LEAD
+    mae, rmse = (_ERROR_LEAD * (task.tested(metric) or {}).get("value", 0) for metric in ("mae", "rmse"))
+    return lead("rmse", "upper") < -rmse or (lead("mae", "upper") < -mae and lead("rmse", "lower") <= 0)
 
 
 def _may_affect(alert: Row, task: TaskResults) -> bool:

@@ -18,6 +18,10 @@ MODELS = {
     "xgboost": ("XGBoost", "#0b6e75"),
     "bg_nbd": ("BG/NBD", "#d9822b"),
     "rfm_logistic": ("RFM logistic", "#8a63b8"),
+    "pareto_xgboost": ("Pareto/NBD with trees", "#2f9e6e"),
+    "pareto_nbd": ("Pareto/NBD", "#d9822b"),
+    "best_input": ("Best single input", "#5b7fb8"),
+    "last_period": ("Last period", "#8c6d46"),
     "recency": ("Recency", "#c9577a"),
     "base_rate": ("Base rate", "#98a2ab"),
     "constant": ("Constant", "#98a2ab"),
@@ -91,7 +95,8 @@ def _timeline(axes: Axes, task: TaskResults, splits: list[Row]) -> None:
         axes.fill_between(dates.date2num([start, end]), lane - 0.22, lane + 0.22, color=colour, linewidth=1.2)
 
     for lane, split in enumerate(lanes.values()):
-        bar(lane, split["last_as_of"] + gap, split["last_as_of"] + gap + horizon, _OUTCOMES)
+        judged = timedelta(days=split["horizon_days"]) if split["horizon_days"] else horizon
+        bar(lane, split["last_as_of"] + gap, split["last_as_of"] + gap + judged, _OUTCOMES)
         bar(lane, split["first_as_of"], split["last_as_of"], _ROWS)
     labels = list(lanes)
     if now := task.scored_as_of:

@@ -4,27 +4,29 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from landmark.engines.warehouse import Warehouse
 from landmark.learning.tiers import TIERS, tier_ends
+from landmark.plan.tasks import Task
 
 SCHEMA = pa.schema(
     {"task": pa.string(), "tier": pa.string(), "first_rank": pa.int64(), "last_rank": pa.int64()}
 )
 
-_COUNTS = """
-    select task, count(*) filter (where is_likely) as likely_count, count(*) as row_count
-    from {predictions} as predictions
-    where is_likely is not null
-    group by task
-"""
+_TASKS = "select definition from {tasks} as tasks where task in (select task from {predictions} as predictions) order by task"
 
 
 def tier_ranks(warehouse: Warehouse) -> Iterator[dict[str, Any]]:
     """A row for each tier that has any rows. Rank 1 is the highest score, and a numeric task has no tiers."""
-    for counts in warehouse.rows(_COUNTS):
-        ends = tier_ends(counts["likely_count"], counts["row_count"])
-        for tier, (rows_above, end) in zip(TIERS, pairwise([0, *ends]), strict=True):
-            if end > rows_above:
-                yield {"task": counts["task"], "tier": tier, "first_rank": rows_above + 1, "last_rank": end}
+    for task in (Task.from_json(row["definition"]) for row in warehouse.rows(_TASKS)):
+        if task.is_binary:
+            scores = warehouse.arrow(
+                "select score from {predictions} as predictions where task = $task", task=task.name
+            )
+            # A missing score is for the gate to name.
+            ends = tier_ends(np.nan_to_num(scores["score"].to_numpy()), task.recall)
+            for tier, (rows_above, end) in zip(TIERS, pairwise([0, *ends]), strict=True):
+                if end > rows_above:
+                    yield {"task": task.name, "tier": tier, "first_rank": rows_above + 1, "last_rank": end}

@@ -7,7 +7,7 @@ import pytest
 from harness import ROOT, outside_data
 
 from landmark.campaigns.qini import qini
-from landmark.campaigns.uplift import fit_uplift
+from landmark.campaigns.uplift import beats_random, fit_uplift
 
 CATALOG = pd.DataFrame(
     {"feature": ["keen", "open"], "data_type": "number", "description": "", "ceiling": math.inf}
@@ -23,7 +23,7 @@ def experiment(effect, seed=0, count=4000):
     rows["holdout_share"] = np.where(rows.keen > 0.5, 0.2, 0.5)
     rows["is_treated"] = random.random(count) >= rows.holdout_share
     chance = 0.5 * rows.keen + effect * rows.is_treated * (rows.open > 0.5)
-    return rows.assign(outcome=(random.random(count) < chance).astype(float))
+    return rows.assign(as_of=rows.index // 100, outcome=(random.random(count) < chance).astype(float))
 
 
 def fit(rows):
@@ -31,16 +31,23 @@ def fit(rows):
 
 
 def test_the_model_finds_who_is_moved_not_who_buys():
-    model, curve = fit(experiment(0.3))
+    model, curve = fit(experiment(0.3, count=8000))
     uplift = model.margin(pd.DataFrame({"keen": [0.2, 0.8, 0.2, 0.8], "open": [0.8, 0.8, 0.2, 0.2]}))
     assert uplift == pytest.approx([0.3, 0.3, 0, 0], abs=0.08)
-    assert curve.lower > 0
-    assert curve.gains[-1] == pytest.approx(0.15 * 4000, rel=0.2)
+    assert beats_random(curve)
+    assert curve.gains[-1] == pytest.approx(0.15 * curve.customer_count, rel=0.2)
 
 
-def test_without_an_effect_the_model_seldom_beats_random():
-    verdicts = [fit(experiment(0, seed, 1000))[1].lower > 0 for seed in range(10)]
-    assert sum(verdicts) <= 1
+def test_the_gate_is_tried_again_only_once_the_experiment_has_grown_by_half():
+    rows = experiment(0, count=1600)
+    tried = [fit(rows[:count])[1] for count in (1100, 1500, 1600)]
+    assert [each.customer_count for each in tried] == [1012, 1012, 1518]
+    assert tried[0].coefficient == tried[1].coefficient != tried[2].coefficient
+
+
+def test_without_an_effect_the_gate_stays_shut_as_the_experiment_grows():
+    rows = [experiment(0, seed, 1100) for seed in range(6)]
+    assert not any(beats_random(fit(each[:count])[1]) for each in rows for count in (500, 700, 1100))
 
 
 def test_row_order_changes_nothing():
@@ -52,7 +59,7 @@ def test_row_order_changes_nothing():
 
 def test_inputs_that_never_vary_give_no_usable_model():
     _, curve = fit(experiment(0.3, count=1000).assign(keen=1.0, open=np.nan, holdout_share=0.35))
-    assert curve.lower <= 0
+    assert not beats_random(curve)
 
 
 def test_the_qini_curve_of_a_perfect_ranking():
@@ -68,4 +75,4 @@ def test_hillstrom():
     results = runpy.run_path(ROOT / "benchmarks" / "uplift.py")["compare"](customers)
     assert results.visit_rate.round(4).to_dict() == {"Mens E-Mail": 0.1828, "Womens E-Mail": 0.1514}
     assert set(results.control_visit_rate.round(4)) == {0.1062}
-    assert results.qini_lower["Womens E-Mail"] > 0
+    assert results.is_used.to_dict() == {"Mens E-Mail": False, "Womens E-Mail": True}

@@ -6,6 +6,8 @@ import pytest
 from learning.simulated import NEVER, metric, redeclared, table, task, week
 
 from landmark.learning.data import KEY, History
+from landmark.learning.model import Model
+from landmark.learning.survival import THIRDS, shares_by_median
 from landmark.learning.training import train
 
 DAY = pd.Timedelta(days=1)
@@ -42,7 +44,9 @@ def test_a_numeric_target_may_be_negative_or_mostly_zero(is_signed):
     assert metric(training, "r2") > (0.75 if is_signed else 0.05)
     assert predictions["score"].mean() == pytest.approx(label.mean(), rel=0.01)
     assert (predictions["score"].min() < 0) == is_signed
-    assert predictions["is_likely"].isna().all() and table(training, "tiers").empty
+    assert table(training, "tiers").empty
+    assert (label > predictions["score_high"]).mean() == pytest.approx(0.1, abs=0.03)
+    assert (label < predictions["score_low"]).mean() == pytest.approx(0.1 * is_signed, abs=0.03)
 
 
 def with_outcomes(data, outcomes):
@@ -69,12 +73,48 @@ def test_survival_is_censored_at_the_watermark_as_it_stood():
     assert list(History(with_outcomes(data, outcomes)).followed(week(9))["label"]) == [10, 10, 20, 5, 20]
 
 
-def test_survival_finds_lifetimes_longer_than_most_follow_up():
+def with_lifetimes(data, days):
+    """The score's label and the outcomes, both from each row's days to its outcome."""
+    outcomes = data.rows[KEY].assign(outcome_at=data.rows["as_of"] + pd.to_timedelta(days, "D").as_unit("us"))
+    versions = data.label_versions.assign(label=pd.Series(days < data.task.label_days, dtype=float))
+    return with_outcomes(replace(data, label_versions=versions), outcomes)
+
+
+def test_survival_finds_lifetimes_past_the_horizon_and_says_when_they_are_out_of_sight():
     data = task(predict=["survival"], label={"follow_up_days": 1000})
-    mean_days = np.where(data.rows["country"] == "DE", 40, 300)
-    lifetime = pd.to_timedelta(np.random.default_rng(0).exponential(mean_days), "D").as_unit("us")
-    training = train(with_outcomes(data, data.rows[KEY].assign(outcome_at=data.rows["as_of"] + lifetime)))
-    assert metric(training, "concordance") > 0.68
-    assert metric(training, "concordance", "constant") == pytest.approx(0.5)
-    medians = training.model.predict(data.rows).to_pandas()["survival_days"].groupby(mean_days).median()
-    assert list(medians) == pytest.approx(list(np.log(2) * medians.index), rel=0.2)
+    mean_days = data.rows["country"].map({"DE": 20, "GB": 100, "US": 2000})
+    training = train(with_lifetimes(data, np.random.default_rng(0).exponential(mean_days)))
+    assert metric(training, "concordance", training.model.predictor) > 0.75
+    told = Model.from_json(training.model.to_json()).predict(data.rows).to_pandas().groupby(mean_days)
+    assert list(told["survival_days"].median()[:2]) == pytest.approx(
+        [20 * np.log(2), 100 * np.log(2)], rel=0.2
+    )
+    assert told["survival_days"].count()[2000] == told["survival_exceeds_days"].count()[20] == 0
+    assert 100 < told["survival_exceeds_days"].min()[2000] < 210
+
+
+def test_medians_agree_with_the_score_and_are_met_by_half_under_a_falling_hazard():
+    data = task(
+        customers=400, weeks=range(40), horizon_days=28, predict=["survival"], label={"follow_up_days": 400}
+    )
+    days = (
+        40
+        * np.exp(-0.5 * data.rows["views_7d"].to_numpy())
+        * np.random.default_rng(0).weibull(0.6, len(data.rows))
+    )
+    training = train(with_lifetimes(data, days))
+    told = training.model.predict(data.rows).to_pandas()
+    assert ((told["score"] > 0.5) == (told["survival_days"] < 28)).all()
+    for third in THIRDS:
+        assert metric(training, f"by_median_{third}", training.model.predictor) == pytest.approx(
+            0.5, abs=0.06
+        )
+
+
+def test_medians_that_are_twice_too_long_show_in_their_calibration():
+    days = np.random.default_rng(0).exponential(10, 3000)
+    rows = pd.DataFrame(
+        {"customer": range(3000), "weight": 1.0, "label": days.clip(max=40), "is_observed": days < 40}
+    )
+    shares = shares_by_median(rows, np.full(3000, 20 * np.log(2)))
+    assert [each[0] for each in shares.values()] == pytest.approx([0.75] * 3, abs=0.04)

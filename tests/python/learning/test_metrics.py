@@ -5,7 +5,7 @@ from sklearn import metrics
 
 from landmark.learning import bgnbd
 from landmark.learning.metrics import Resampler, deciles, interval
-from landmark.learning.tiers import assign
+from landmark.learning.tiers import TIERS, assign
 
 
 def sample(size, seed=0):
@@ -20,7 +20,7 @@ def sample(size, seed=0):
 @pytest.mark.parametrize("seed", range(3))
 def test_metrics_equal_scikit_learns_with_ties_and_weights(seed):
     rows = sample(500, seed)
-    estimates = Resampler(rows).probability_metrics(rows["score"].to_numpy(), 0.2)
+    estimates = Resampler(rows).probability_metrics(rows["score"].to_numpy(), rows["score"].to_numpy() >= 0.2)
     for name, oracle, prediction in [
         ("roc_auc", metrics.roc_auc_score, rows["score"]),
         ("pr_auc", metrics.average_precision_score, rows["score"]),
@@ -72,8 +72,8 @@ def test_concordance_counts_only_pairs_whose_order_is_known():
 
 
 def test_tiers_split_by_rank():
-    tiers = assign(np.array([0.1, 0.3, 0.9, 0.5, 0.5, 0.5, 0.4, 0.8]), 0.3)
-    assert list(tiers) == [
+    tiers = assign(np.array([0.1, 0.3, 0.9, 0.5, 0.5, 0.5, 0.4, 0.8]), 0.95)
+    assert [TIERS[each] for each in tiers] == [
         "Unlikely",
         "Likely",
         "Extremely Likely",

@@ -70,7 +70,7 @@ def test_with_no_test_rows_it_trains_and_says_so(data, words):
         (task(log_odds=lambda rows: -99), "0 positive and 6,000 negative"),
         (task(customers=2), "at least 25 of each"),
         (task(customers=0, now=week(3)), "Nobody was eligible"),
-        (task(horizon_days=300, now=week(30)), "matures 300 days after"),
+        (task(horizon_days=300, now=week(30), label={"event": "view"}), "matures 300 days after"),
         (task(test_from="2023-01-02"), "Move `test_from` later"),
         (task(train_on="holdout"), "in a randomised holdout"),
     ],

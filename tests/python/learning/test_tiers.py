@@ -4,27 +4,41 @@ import pandas as pd
 import pytest
 
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
-from landmark.learning.tiers import assign, tier_ends
+from landmark.learning.tiers import TIERS, assign, tier_ends
+from landmark.plan.tasks import Task
 from landmark.scoring.tier_ranks import tier_ranks
 
 
 @pytest.mark.parametrize(
     ("likely_count", "ends"),
-    [(0, [0, 0, 0, 20]), (1, [1, 1, 1, 20]), (14, [2, 6, 14, 20]), (15, [3, 7, 15, 20])],
+    [(1, [1, 1, 1, 20]), (14, [2, 6, 14, 20]), (15, [3, 7, 15, 20])],
 )
 def test_sevenths_are_rounded_up(likely_count, ends):
-    assert tier_ends(likely_count, 20) == ends
+    assert tier_ends(np.repeat([0.5, 0.0], [likely_count, 20 - likely_count]), 0.8) == ends
 
 
-@pytest.mark.parametrize("threshold", [0, 0.5, 1, 2])
-def test_new_scores_get_the_tiers_that_the_test_period_was_judged_by(threshold):
+@pytest.mark.parametrize("recall", [0.01, 0.5, 1])
+def test_new_scores_get_the_tiers_that_the_test_period_was_judged_by(recall):
     score = np.linspace(1, 0, 30)
-    binary = pd.DataFrame({"task": "buys", "is_likely": pd.array(score >= threshold, "boolean")})
-    numeric = pd.DataFrame({"task": ["spend"], "is_likely": pd.array([None], "boolean")})
+    label = {"event": "purchase", "horizon_days": 7}
+    tasks = [
+        Task.declared("buys", {"label": label, "recall": recall}),
+        Task.declared("spend", {"label": label | {"agg": "sum"}}),
+    ]
     session = duckdb.connect()
-    session.register("predictions", pd.concat([binary, numeric]))
+    session.register(
+        "predictions", pd.concat(pd.DataFrame({"task": each.name, "score": score[::-1]}) for each in tasks)
+    )
+    session.register(
+        "tasks", pd.DataFrame([{"task": each.name, "definition": each.to_json()} for each in tasks])
+    )
 
-    ranks = tier_ranks(DuckDBWarehouse(session, {"predictions": "from predictions"}))
+    ranks = tier_ranks(DuckDBWarehouse(session, {"predictions": "from predictions", "tasks": "from tasks"}))
 
     tiers = [(rank, row["tier"]) for row in ranks for rank in range(row["first_rank"], row["last_rank"] + 1)]
-    assert tiers == list(enumerate(assign(score, threshold), 1))
+    assert tiers == list(enumerate(np.array(TIERS)[assign(score, recall)], 1))
+
+
+def test_a_quiet_season_changes_no_tier():
+    score = np.random.default_rng(0).beta(1, 9, 1000)
+    assert (assign(score, 0.8) == assign(score / 3, 0.8)).all()

@@ -8,8 +8,11 @@ from learning.simulated import metric, redeclared, table, task, usual_log_odds, 
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
+from landmark.learning import challenge
 from landmark.learning.challenge import compare
+from landmark.learning.data import History
 from landmark.learning.model import Model
+from landmark.learning.procedure import Procedure
 from landmark.learning.tables import PREDICTIONS, SCHEMAS
 from landmark.learning.tiers import TIERS
 from landmark.learning.training import train
@@ -38,9 +41,11 @@ def test_it_comes_close_to_the_true_chances(trained):
 
 
 def test_tiers_are_sevenths_above_the_threshold_for_recall(trained):
-    assert metric(trained, "recall", split="validation") == pytest.approx(0.8, abs=0.02)
+    assert metric(trained, "recall") == pytest.approx(0.8, abs=0.05)
     scores = table(trained, "test_scores")
-    assert ((scores["tier"] != "Unlikely") == (scores["score"] >= trained.model.threshold)).all()
+    expected = scores.groupby("as_of")["score"].sum()
+    likely = scores[scores["tier"] != "Unlikely"].groupby("as_of")["score"].sum()
+    assert (likely / expected).between(0.8, 0.805).all()
     tiers = table(trained, "tiers").query("split == 'test'")
     assert list(tiers["tier"]) == TIERS
     assert list(7 * tiers["share"][:3] / tiers["share"][:3].sum()) == pytest.approx([1, 2, 4], abs=0.06)
@@ -88,7 +93,7 @@ def test_a_stored_model_scores_alike_in_any_batch(trained):
     assert stored.predict(rows[:0]).schema == PREDICTIONS
     assert stored.predict(rows[[]])["score"].null_count == 0
     with pytest.raises(ValueError, match="newer Landmark"):
-        Model.from_json(json.dumps(json.loads(text) | {"format_version": 2}))
+        Model.from_json(json.dumps(json.loads(text) | {"format_version": 3}))
 
 
 def test_reasons_are_in_the_catalogs_words(trained):
@@ -108,8 +113,8 @@ def test_the_reference_describes_recent_inputs(trained):
 def test_a_baseline_serves_where_xgboost_adds_nothing():
     data = task(log_odds=lambda rows: 2 - np.log1p(rows["purchase_recency"]))
     training = train(data)
-    assert training.model.predictor in ("recency", "rfm_logistic")
-    assert "XGBoost adds nothing" in training.message
+    assert training.model.predictor in ("recency", "rfm_logistic", "best_input")
+    assert "XGBoost beats" not in training.message
     model = Model.from_json(training.model.to_json())
     (reasons,) = model.predict(data.rows.head(1).assign(purchase_recency=0.5)).to_pylist()
     assert reasons["reason_1"] == "days since the last order: 0.5 (raises the score)"
@@ -166,7 +171,70 @@ def test_training_on_the_holdout_estimates_untreated_risk():
 def test_a_challenger_must_be_no_worse_on_rows_new_to_both(trained):
     champion = train(task(customers=300, now=week(22))).model
     fair = compare(trained, champion)
-    assert fair.is_no_worse and "900 rows that neither learned from" in fair.detail
+    assert fair.is_no_worse and "1,200 rows that neither learned from" in fair.detail
     blinded = train(redeclared(DATA, families=["purchases"]))
     assert not compare(blinded, champion).is_no_worse
-    assert "Too few labels" in compare(blinded, trained.model).detail
+    assert "No label is new" in compare(blinded, trained.model).detail
+
+
+@pytest.mark.parametrize("keys", [{}, {"test_from": "2030-01-01"}], ids=["with a test", "with none"])
+def test_under_a_long_horizon_the_comparison_is_purged_and_the_newer_can_lose(keys, monkeypatch):
+    def shop(now, **more):
+        return task(customers=300, weeks=range(44), horizon_days=56, now=week(now), **keys, **more)
+
+    champion, blinded = train(shop(48)).model, train(shop(52, families=["purchases"]))
+    seen, compare_on = [], challenge._on
+    monkeypatch.setattr(challenge, "_on", lambda *given: seen.append(given) or compare_on(*given))
+    outcome = compare(blinded, champion)
+    assert not outcome.is_no_worse and "a refit of each" in outcome.detail
+    held, _, earlier, *_ = seen[0]
+    assert earlier["label_end"].max() <= held["as_of"].min()
+    assert compare(train(shop(52)), champion).is_no_worse
+
+
+def test_one_input_that_says_all_is_a_rule_that_xgboost_does_not_beat():
+    training = train(task(log_odds=lambda rows: -12 + 4 * np.log1p(rows["views_91d"])))
+    assert "adds nothing measurable over `views_91d` alone" in training.message
+    assert training.model.predictor == "best_input"
+    stored = Model.from_json(training.model.to_json())
+    assert (
+        stored.predict(DATA.rows.head(1).assign(views_91d=30.0))["reason_1"][0]
+        .as_py()
+        .startswith("views in the last 91")
+    )
+
+
+def test_a_baseline_at_chance_is_not_quoted_as_beaten():
+    training = train(
+        task(
+            log_odds=lambda rows: (
+                -2 + 3 * ((rows["views_7d"] > 0) ^ (rows["views_91d"] > 12)) * (rows["views_91d"] > 0)
+            ),
+            customers=60,
+        )
+    )
+    assert "the base rate" not in training.message and "RFM" not in training.message
+
+
+def test_an_input_that_only_marks_a_date_is_dropped():
+    data = with_input(DATA, "clicks_value", np.where(DATA.rows["week"] < 8, np.nan, 0.0), "usage", "sum")
+    data = with_input(data, "rare_flag", (DATA.rows.index == 5) * 1.0, "usage", "count")
+    kept = set(Procedure.decide(History(data), data.now).catalog["feature"])
+    assert set(data.catalog["feature"]) - kept == {"clicks_value"}
+
+
+def test_a_number_follows_a_change_of_level_and_its_bias_is_measured():
+    data = task(
+        customers=400, weeks=range(40), label={"event": "view", "agg": "sum"}, test_from=str(week(28).date())
+    )
+    spend = np.random.default_rng(0).gamma(1, 1 + 5 * data.rows["views_7d"]) * np.where(
+        data.rows["week"] < 28, 1, 0.5
+    )
+    training = train(replace(data, label_versions=data.label_versions.assign(label=spend)))
+    weeks = table(training, "periods").query("split == 'test'")
+    ratios = (weeks["predicted"] / weeks["actual"]).to_numpy()
+    assert ratios[0] > 1.6 and ratios[-6:].mean() == pytest.approx(1, abs=0.12)
+    bias = (
+        table(training, "metrics").query("is_served and split == 'test' and metric == 'bias'")["value"].item()
+    )
+    assert bias == pytest.approx(weeks["predicted"].sum() / weeks["actual"].sum() - 1)
