@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 from scipy.special import logit
 
 from landmark.learning.data import History, days
@@ -21,6 +22,8 @@ MIN_REPEAT_BUYERS = 50
 
 _MAX_CUSTOMERS = 25_000
 _TREE_SHARE = 0.5
+# As a share of the average score. Trees have seen few of the largest customers, whose own pasts say most.
+_TREE_LIMIT = 0.25
 _TREE_SPAN_SHARE = 1 / 4
 _TREE_ORIGINS, _TREE_ROWS, _MIN_TREE_OUTCOMES = 10, 100_000, 200
 _GROWTH = Growth(rounds=60)
@@ -44,6 +47,7 @@ class Buying:
     newcomer: float = 0.0
     trees: Trees | None = None
     tree_scale: float = 1.0
+    tree_limit: float = 0.0
 
     @property
     def inputs(self) -> list[Input]:
@@ -62,7 +66,9 @@ class Buying:
         margin = self._margin(encode(frame, self.own))
         if self.trees is None:
             return margin
-        return margin + np.log1p(_TREE_SHARE * (self.tree_scale * np.exp(self.trees.margin(frame)) - 1))
+        return np.log(
+            _moved(np.exp(margin), self.tree_scale * np.exp(self.trees.margin(frame)), self.tree_limit)
+        )
 
     def contributions(self, frame: pd.DataFrame) -> np.ndarray:
         """How far each of its own inputs moves the margin from where its median would leave it, and the trees' part."""
@@ -171,8 +177,14 @@ def with_trees(
     frame = history.inputs(
         history.keys[history.keys["as_of"] == moments[-1]], [each.name for each in blend.inputs]
     )
-    plain = np.exp(buying.margin(frame))
-    return replace(blend, tree_scale=float(plain.sum() / (plain * np.exp(trees.margin(frame))).sum()))
+    plain, factor = np.exp(buying.margin(frame)), np.exp(trees.margin(frame))
+    limit = float(_TREE_LIMIT * plain.mean())
+    shift = brentq(lambda each: _moved(plain, factor * np.exp(each), limit).sum() - plain.sum(), -30, 30)
+    return replace(blend, tree_scale=float(np.exp(shift)), tree_limit=limit)
+
+
+def _moved(plain: np.ndarray, factor: np.ndarray, limit: float) -> np.ndarray:
+    return plain + np.clip(_TREE_SHARE * plain * (factor - 1), -limit, limit)
 
 
 def what_followed(history: History, start: pd.Timestamp, end: pd.Timestamp) -> pd.DataFrame:

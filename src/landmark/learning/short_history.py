@@ -13,7 +13,6 @@ import pandas as pd
 from landmark.learning.buying import (
     BLEND,
     PARETO,
-    Buying,
     days_of_orders,
     fit_buying,
     what_followed,
@@ -136,11 +135,11 @@ def _candidates(
     """For the task's own window, or for the `span` days from a snapshot. Empty if Pareto/NBD cannot be fitted."""
     if (plain := fit_buying(history, catalog, cutoff)) is None:
         return {}
-    models: dict[str, Buying | None] = {PARETO: plain, BLEND: with_trees(plain, history, catalog, cutoff)}
-    objective = CHANCE if history.is_binary else AMOUNT
+    plain = plain.over(span) if span else plain
+    models = {PARETO: plain, BLEND: with_trees(plain, history, catalog, cutoff)}
     scorers = _rules(history, catalog, cutoff, span or history.task.label.horizon_days)
     scorers |= {
-        name: Scorer(name, objective, each.over(span) if span else each)
+        name: Scorer(name, CHANCE if history.is_binary else AMOUNT, each)
         for name, each in models.items()
         if each
     }

@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 from harness import Warehouse, host_project
 
+from landmark.plan.outcome_history import OutcomeHistory
+from landmark.plan.tasks import Task
+
 SPINE = "(select distinct customer_id, as_of from {{ ref('landmark__spine') }}) as spine"
 PURCHASES = "(select * from {{ ref('landmark__events') }} where event_type = 'purchase') as purchases"
 HONEST = "event_time < as_of and known_from <= as_of and known_until > as_of"
@@ -129,6 +132,23 @@ def test_the_command_audits_one_model_and_leaves_no_scratch_tables(audited):
     assert not leaky.success
     assert "differs in lifetime_total for customer" in leaky.log
     assert audited.query("from duckdb_tables() where schema_name != 'main'").empty
+
+
+def test_a_leak_in_the_history_of_a_task_s_outcome_is_caught(tmp_path):
+    label = {"event": "purchase", "where": {"value": {"min": 10}}, "agg": "orders", "horizon_days": 7}
+    warehouse = shop(tmp_path, {}, tasks={"large": {"label": label}})
+    failed = "select detail from landmark__time_travel where not is_passed"
+    assert warehouse.build("landmark__time_travel").query(failed).empty
+
+    path = warehouse.project / "dbt_packages/landmark/models/features/landmark__features.sql"
+    name = OutcomeHistory.of(Task.declared("large", {"label": label})).total
+    leak = "(select count(*) from {{ ref('landmark__events') }} as later where later.customer_id = derived.customer_id)"
+    planted = f"{{% if feature.name == '{name}' %}}{leak} as {{% else %}}derived.{{% endif %}}{{{{ adapter.quote(feature.name) }}}},"
+    (tmp_path / "again").mkdir()
+    warehouse = shop(tmp_path / "again", {}, tasks={"large": {"label": label}})
+    changed = path.read_text().replace("derived.{{ adapter.quote(feature.name) }},", planted)
+    (warehouse.project / "dbt_packages/landmark/models/features/landmark__features.sql").write_text(changed)
+    assert name in " ".join(warehouse.build("landmark__time_travel").query(failed)["detail"])
 
 
 def test_faults_in_the_engine_fail_their_tests_before_anything_is_trained(tmp_path):

@@ -121,6 +121,14 @@ def test_a_year_s_value_from_six_months(orders):
     )
 
 
+def test_trees_keep_the_total_and_move_nobody_far(orders):
+    data = young_shop(orders, event="purchase", agg="sum", horizon_days=365)
+    model, (rows, _) = train(data).model, ahead(orders, data, 365)
+    plain, moved = np.exp(model.buying.margin(rows)), model.scorer.score(rows)
+    assert model.predictor == "pareto_xgboost" and moved.sum() == pytest.approx(plain.sum())
+    assert 0.05 < np.abs(moved - plain).max() / plain.mean() <= 0.25 + 1e-9
+
+
 def test_nothing_after_the_test_s_start_shapes_its_scores(orders):
     richer = orders.assign(value=orders["value"] * np.where(orders["day"] > 91, 3, 1))
     one, other = (

@@ -45,6 +45,10 @@ def metrics(**values):
     ]
 
 
+def rule(**values):
+    return [row | {"model": "last_period", "is_served": False} for row in metrics(**values)]
+
+
 def alert(severity="warning", task=None):
     texts = dict.fromkeys(["subject", "message", "remedy"], HOSTILE)
     return {
@@ -58,6 +62,7 @@ def alert(severity="warning", task=None):
 
 
 SPEND = Task.declared("spend", {"label": {"event": "purchase", "agg": "sum", "horizon_days": 7}})
+YEAR = Task.declared("year", {"label": {"event": "purchase", "agg": "sum", "horizon_days": 365}})
 TASK = TaskResults(
     declared=Task.declared(HOSTILE, {"label": {"event": "purchase", "horizon_days": 7}}),
     status="serving",
@@ -74,7 +79,14 @@ TASK = TaskResults(
     ],
     reliability=[{"model": "xgboost", "predicted": rate, "actual": rate} for rate in (0.01, 0.2)],
     backtest=[row | {"origin_at": NOW} for row in metrics(roc_auc=0.8)],
-    splits=[{"split": "train", "first_as_of": NOW - timedelta(90), "last_as_of": NOW - timedelta(30)}],
+    splits=[
+        {
+            "split": "train",
+            "horizon_days": None,
+            "first_as_of": NOW - timedelta(90),
+            "last_as_of": NOW - timedelta(30),
+        }
+    ],
     drivers=[{"feature": HOSTILE, "description": HOSTILE, "importance": 1.0}],
     audit=[{"check_name": "as_of_features", "is_passed": False, "detail": HOSTILE}],
     drift=[{"feature": HOSTILE, "status": "drifted", "psi": 2.0, "psi_limit": 0.3}],
@@ -177,6 +189,28 @@ def test_the_demo_report_is_whole_and_needs_no_network(browser, demo, width):
         ({"status": "quarantined", "predictor": None, "message": "It leaks."}, [], "stop", "It leaks."),
         ({"status": "needs_data", "predictor": None, "message": "Needs 50."}, [], "wait", "Needs 50."),
         ({"declared": SPEND, "metrics": metrics(r2=0.3)}, [], "use", "averaged 0.50"),
+        ({"metrics": metrics(roc_auc=0.8) + rule(roc_auc_lead=-0.05)}, [], "care", "own outcome did better"),
+        ({"metrics": metrics(roc_auc=0.8) + rule(roc_auc_lead=-0.01)}, [], "use", "top tenth"),
+        (
+            {"declared": SPEND, "metrics": metrics(r2=0.3, mae=9) + rule(mae_lead=-2, rmse_lead=0)},
+            [],
+            "care",
+            "did better",
+        ),
+        (
+            {"declared": SPEND, "metrics": metrics(r2=0.3, mae=9) + rule(mae_lead=-2, rmse_lead=5)},
+            [],
+            "use",
+            "averaged",
+        ),
+        ({"declared": SPEND, "metrics": metrics(r2=0.3, bias=0.99)}, [], "care", "99% too high"),
+        ({"declared": SPEND, "metrics": metrics(r2=0.3, bias=-0.16)}, [], "use", "averaged"),
+        (
+            {"declared": YEAR, "metrics": metrics(r2=0.3), "splits": [{"split": "test", "horizon_days": 91}]},
+            [],
+            "care",
+            "91 days",
+        ),
         ({"declared": SPEND, "metrics": metrics(r2=0.01)}, [], "stop", "a constant"),
     ],
 )

@@ -5,6 +5,7 @@ import pytest
 from harness import Warehouse
 
 from landmark.learning.data import History, TaskData
+from landmark.plan.outcome_history import OutcomeHistory
 from landmark.plan.tasks import Task
 
 T = pd.Timestamp("2024-03-11")
@@ -62,6 +63,11 @@ EVENTS = [
     event("B", "purchase", "03-01"),
     *[event("lines", "purchase", "03-05", order_id="o1", value=value) for value in (10, 20, 30)],
     event("lines", "purchase", "03-06", order_id="o2", value=40),
+    event("basket", "signup", "01-20"),
+    *[event("basket", "purchase", "03-05", order_id="b1", value=value) for value in (10, 20)],
+    event("basket", "purchase", "03-06", "03-07", order_id="b1", value=30),
+    event("basket", "purchase", "03-05", order_id="b2", value=40),
+    *[event("basket", "purchase", "03-08", value=value) for value in (1, 2)],
     event("A", "usage", "03-09"),
     event(None, "view", "03-05", visitor_id="visitor"),
     event("known", "purchase", "03-13", value=9),
@@ -103,6 +109,10 @@ EPISODES = [
 TASKS = {
     "purchase_7d": {"label": {"event": "purchase", "horizon_days": 7}},
     "daily": {"every": "day", "from": "2024-03-10", "label": {"absent": "purchase", "horizon_days": 1}},
+    "orders": {"label": {"event": "purchase", "agg": "orders", "horizon_days": 7}},
+    "large_lines": {
+        "label": {"event": "purchase", "where": {"value": {"min": 20}}, "agg": "count", "horizon_days": 7}
+    },
     "first_order": {
         "population": {"has": "signup", "lacks": "purchase"},
         "targeting": {"attributes": {"Plan": "PRO"}},
@@ -362,3 +372,19 @@ def test_the_labels_are_censored_as_training_censors_them(shop):
     assert set(labels.event_observed) == {True, False}
     assert list(followed.is_observed) == list(labels.event_observed)
     assert list(followed.label) == pytest.approx(list(labels.duration))
+
+
+def test_orders_count_once_however_many_lines_they_have_and_count_takes_the_lines(shop):
+    labels = shop.query("select task, customer_id, label from landmark__labels where as_of = '2024-03-04'")
+    labels = labels.set_index(["task", "customer_id"])["label"]
+    assert (labels["orders", "repeat"], labels["orders", "A"]) == (2, 0)
+    assert labels["orders", "basket"] == 4 and labels["large_lines", "basket"] == 3
+
+
+def test_a_label_s_own_events_are_features_as_they_were_known(shop):
+    past = OutcomeHistory.of(Task.declared("large_lines", TASKS["large_lines"]))
+    known = shop.query(
+        f"select customer_id, {past.last_period}, {past.recency} from landmark__features where as_of = ?", T
+    )
+    known = known.set_index("customer_id")
+    assert known.loc["lines"].tolist() == [3, 5] and known.loc["tie", past.last_period] == 0
