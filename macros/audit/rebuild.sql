@@ -12,7 +12,10 @@
         'landmark__vocabulary': {'reason': 'it only names the event types that a rule may match', 'readers': ['landmark__memberships']},
         'landmark__feature_plan': {
             'reason': 'it decides the columns, which must be the same in every world',
-            'readers': ['landmark__facts', 'landmark__features', 'landmark__episode_features', 'landmark__unknown_windows'],
+            'readers': [
+                'landmark__facts', 'landmark__features', 'landmark__episode_activity', 'landmark__episode_features',
+                'landmark__unknown_windows',
+            ],
         },
         'landmark__arrival_hours': {
             'reason': 'a sample has other counts, so the real ones are cut at the cut-off',

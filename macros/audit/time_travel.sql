@@ -27,8 +27,8 @@
     {% set schema = landmark.scratch().without_identifier().include(database=landmark.scratch().database not in [none, target.database]) %}
     {% do run_query('drop schema if exists ' ~ schema ~ ' cascade') %}
     {% do run_query('create schema ' ~ schema) %}
-    {% do landmark.create_sample(customer_count) %}
-    {# A product's history, and a user's model, may read other customers, whom the sample lacks. #}
+    {% do landmark.create_sample(customer_count, with_peers='landmark__episode_features' in audited) %}
+    {# A product's history, an episode's standing and a user's model may read other customers, whom the sample lacks. #}
     {% set built = audited | select('in', ['landmark__spine', 'landmark__features', 'landmark__label_versions']) | list %}
     {% for name in built %}
         {% do landmark.create_scratch('built_' ~ name, 'select * from ' ~ ref(name)

@@ -7,8 +7,32 @@
 {% endmacro %}
 
 
-{# Up to `size` customers, spread over the tasks and different every day, with all that bears on them. #}
-{% macro create_sample(size) %}
+{#
+    The customers behind one group of comparable episodes for each task, at its newest snapshot that has one. Customers
+    drawn one by one would seldom be each other's peers, and a standing that is NULL in both worlds proves nothing.
+#}
+{% macro sample_peers(min_peers) %}
+    with ranked as (
+        select task, as_of, peer_group, customer_id, md5(customer_id || episode_id || cast(now_at as string)) as lot
+        from {{ ref('landmark__episode_activity') }} as activity
+        cross join {{ ref('landmark__clock') }} as clock
+        where peer_count >= {{ min_peers }}
+    ),
+
+    chosen as (
+        select * from ranked qualify row_number() over (partition by task order by as_of desc, lot) = 1
+    )
+
+    select ranked.customer_id
+    from ranked
+    inner join chosen on ranked.task = chosen.task and ranked.as_of = chosen.as_of and ranked.peer_group = chosen.peer_group
+    qualify row_number() over (partition by ranked.task order by ranked.lot) <= {{ 2 * min_peers }}
+{% endmacro %}
+
+
+{# Up to `size` customers, spread over the tasks and different every day, then some peers, with all that bears on them. #}
+{% macro create_sample(size, with_peers=false) %}
+    {% set min_peers = with_peers and landmark.feature_plan().get('episode_activity', {}).get('min_peers') %}
     {% set customers, visitors = landmark.scratch('customers'), landmark.scratch('visitors') %}
     {% set events, identities = ref('landmark__input_events'), ref('landmark__input_identities') %}
 
@@ -23,9 +47,17 @@
                 row_number() over (partition by task order by md5(task || customer_id || cast(now_at as string))) as place
             from members
             cross join {{ ref('landmark__clock') }} as clock
+        ),
+
+        drawn as (
+            select customer_id from ranked group by customer_id order by min(place), customer_id limit {{ size }}
         )
 
-        select customer_id from ranked group by customer_id order by min(place), customer_id limit {{ size }}
+        select customer_id from drawn
+        {%- if min_peers %}
+        union
+        select customer_id from ({{ landmark.sample_peers(min_peers) }}) as peers
+        {%- endif %}
     {% endset %}
     {% do landmark.create_scratch('customers', sql) %}
 

@@ -1,7 +1,7 @@
 {%- set own = landmark.feature_model_refs() | list %}
 {%- for name in landmark.travelling_inputs() + landmark.exempt_models() | list + [
     'landmark__spine', 'landmark__features', 'landmark__episode_features', 'landmark__label_windows', 'landmark__label_versions',
-    'landmark__links', 'landmark__claims',
+    'landmark__links', 'landmark__claims', 'landmark__episode_activity',
 ] %}
 -- depends_on: {{ ref(name) }}
 {%- endfor %}

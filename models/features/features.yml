@@ -17,8 +17,13 @@ models:
       - {name: input_fingerprint, description: "A hash of all that the snapshot was computed from, by which a build knows to keep it."}
       - &feature_max_available_at {name: feature_max_available_at, description: The latest arrival that entered the row's features.}
 
+  - name: landmark__episode_activity
+    description: What a customer has done since an episode began, and how that ranks among comparable episodes, at each snapshot.
+
   - name: landmark__episode_features
-    description: The inputs that belong to one purchase line or episode. Its own fields, and its product's and category's history.
+    description: >
+      The inputs that belong to one purchase line or episode. Its own fields, a line's product and category history,
+      and an episode's activity and standing.
     config: {access: public}
     columns:
       - {name: task, description: '{{ doc("landmark_task") }}'}
@@ -35,7 +40,7 @@ models:
       - {name: relation, data_type: string, description: The table that holds it.}
       - {name: family, data_type: string, description: The family by which tasks choose it and ablations remove it.}
       - {name: source, data_type: string, description: "The event types, attribute or model that it comes from."}
-      - {name: aggregate, data_type: string, description: "Its `agg`; or `formula`, `value` (an attribute or own field) or `supplied` (a feature model)."}
+      - {name: aggregate, data_type: string, description: "Its `agg`; or `formula`, `standing` (a rank among episodes), `value` (an attribute or own field) or `supplied` (a feature model)."}
       - {name: window_days, data_type: double, description: How far back it looks; NULL for all of history or none of it.}
       - {name: data_type, data_type: string, description: "`number`, or `text` for an unordered category."}
       - {name: description, data_type: string, description: The words that reasons use for it.}

@@ -1,6 +1,7 @@
 {% set plan = landmark.feature_plan() %}
 {% set own_models = plan.feature_models | selectattr('is_per_episode') | list %}
 {% set histories = plan.line_histories %}
+{% set activity = plan.get('episode_activity', {}) %}
 
 with decisions as (
     select
@@ -134,6 +135,9 @@ select
     cast({{ feature.formula }} as {{ 'string' if feature.type == 'text' else 'double' }})
     {%- endif %} as {{ adapter.quote(feature.name) }},
     {%- endfor %}
+    {%- for name in activity.measures | list + activity.standings | list %}
+    activity.{{ name }},
+    {%- endfor %}
     {%- for own in own_models %}
     {%- for feature in own.features %}
     {{ landmark.typed_feature('own_' ~ own.name, feature) }} as {{ adapter.quote(feature.name) }},
@@ -145,6 +149,7 @@ select
         {%- endfor %}
         lines.as_of,
         episodes.available_at,
+        activity.known_at,
         announced_ends.known_from
     ) as feature_max_available_at
 from decisions
@@ -156,6 +161,12 @@ left join announced_ends
         and decisions.as_of >= announced_ends.known_from
         and decisions.as_of < announced_ends.superseded_at
         and decisions.as_of <= announced_ends.ended_at
+left join {{ ref('landmark__episode_activity') }} as activity
+    on
+        decisions.task = activity.task
+        and decisions.customer_id = activity.customer_id
+        and decisions.episode_id = activity.episode_id
+        and decisions.as_of = activity.as_of
 left join lines
     on
         decisions.task = lines.task

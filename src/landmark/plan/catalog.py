@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from landmark.errors import Refusal
 from landmark.plan import versions
 from landmark.plan.columns import RESERVED_COLUMNS, Aggregated, Dimension, Feature
+from landmark.plan.episode_features import Activity
 from landmark.plan.settings import Settings
 from landmark.plan.supplied import FeatureModel
 
@@ -61,6 +62,8 @@ def _computed(feature: Feature, relation: str, source: str) -> CatalogRow:
     aggregate = "value" if feature.family == "decision" else "formula"
     if isinstance(feature, Aggregated):
         source, aggregate = ", ".join(feature.selection.events), feature.agg
+    elif isinstance(feature, Activity):
+        source, aggregate = ", ".join(feature.events), feature.agg
     elif isinstance(feature, Dimension):
         source, aggregate = feature.attribute, "value"
     return CatalogRow(

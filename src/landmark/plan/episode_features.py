@@ -1,17 +1,20 @@
 """The columns of one purchase line or one episode.
 
 Their formulas read the relations of `landmark__episode_features`: `decisions`, `lines`, `episodes`,
-`announced_ends`, and one `<level>_history` for each of `LINE_HISTORIES`.
+`announced_ends`, `activity`, and one `<level>_history` for each of `LINE_HISTORIES`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from landmark.plan.columns import RESERVED_COLUMNS, Derived, Family, Feature, column_names
-from landmark.plan.grids import DAY_US
+from landmark.plan.columns import RESERVED_COLUMNS, Copied, Derived, Family, Feature, column_names
+from landmark.plan.grids import DAY_US, HOUR_US, period
 from landmark.plan.inputs import EPISODES
+from landmark.plan.ledger import Total
 from landmark.plan.settings import Settings
 from landmark.plan.supplied import Column, copied
+from landmark.plan.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -125,3 +128,122 @@ def episode_features(
     taken = {*(feature.name for feature in [*others, *built_in]), *RESERVED_COLUMNS}
     names = column_names([field.name for field in fields], taken)
     return [*built_in, *(replace(field, name=names[field.name]) for field in fields)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Activity(Feature):
+    """A column of `landmark__episode_activity`. `formula` reads the ledger's totals there, and `age_days`."""
+
+    agg: str
+    events: tuple[str, ...]
+    formula: str
+
+    def as_dict(self) -> dict[str, Any]:
+        return super().as_dict() | {"agg": self.agg, "formula": self.formula}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing(Activity):
+    """The rank of `formula` among comparable episodes. `column` is the field that they share, if there is one."""
+
+    agg: str = "standing"
+    column: str | None
+
+    def as_dict(self) -> dict[str, Any]:
+        return super().as_dict() | {"column": self.column}
+
+
+# With fewer rows than this, one episode more or less moves a standing by over a tenth.
+MIN_PEERS = 10
+_DAY_STREAM = 1
+
+# Stored models know these by name, so a name must keep its meaning.
+_MEASURES = (
+    ("episode_events", "count", "events_all", "events since the start"),
+    ("episode_active_days", "active_days", "active_days", "active days since the start"),
+    ("episode_active_share", "formula", "active_days / age_days", "share of days active since the start"),
+    ("episode_recency", "recency", "recency", "days since the episode's last activity"),
+)
+# Totals are ranked by the day, since episodes of one month differ in age.
+_STANDINGS = (
+    ("episode_standing_events", "events_all / age_days", None, "activity since the start"),
+    ("episode_standing_days", "active_days / age_days", None, "active days since the start"),
+    ("episode_standing_7d", "events_7d", 7, "activity in the last 7 days"),
+    ("episode_standing_28d", "events_28d", 28, "activity in the last 28 days"),
+    ("episode_standing_recency", "recency", None, "time since the last activity"),
+)
+
+
+@dataclass(frozen=True)
+class ActivityPlan:
+    """What `landmark__episode_activity` computes, and for which tasks."""
+
+    tasks: list[Task]
+    events: tuple[str, ...]
+    peer_field: Copied | None
+    features: list[Activity]
+
+    def as_dict(self) -> dict[str, Any]:
+        """`grain_us` is a step that has every snapshot, every window's edge and every midnight on a boundary."""
+        if not self.features:
+            return {}
+        shared = period([task.grids for task in self.tasks])
+        streams = {each: number for number, each in enumerate(self.events, _DAY_STREAM + 1)}
+        all_types, names = tuple(streams.values()), column_names(self.events, ())
+        return {
+            "tasks": [task.name for task in self.tasks],
+            "streams": [{"event_type": each, "stream_no": number} for each, number in streams.items()],
+            "totals": [
+                Total("active_days", (_DAY_STREAM,), "count", None),
+                Total("recency", all_types, "latest", None),
+                Total("events_all", all_types, "sum", None),
+                Total("events_7d", all_types, "sum", 7),
+                Total("events_28d", all_types, "sum", 28),
+                *(Total(f"of_{names[each]}", (number,), "sum", None) for each, number in streams.items()),
+            ],
+            "period": shared,
+            "grain_us": HOUR_US if shared.step_us % DAY_US else DAY_US,
+            "peer_field": self.peer_field and self.peer_field.as_dict(),
+            "min_peers": MIN_PEERS,
+            "measures": {each.name: each.formula for each in self.features if not isinstance(each, Standing)},
+            "standings": {each.name: each.formula for each in self.features if isinstance(each, Standing)},
+        }
+
+
+def activity_plan(
+    settings: Settings, event_types: Iterable[str], columns: Iterable[Column], taken: Collection[str]
+) -> ActivityPlan:
+    """No features, unless the library is on and a task takes regular snapshots of episodes.
+
+    `columns` are those of `landmark__input_episodes`. A feature whose name is `taken` gives way, so that the
+    user's column keeps the name that stored models know it by.
+    """
+    tasks = [task for task in settings.tasks.values() if task.population.episode and task.decided == "grid"]
+    events = tuple(sorted(set(event_types) - {*settings.roles["action"], *settings.roles["holdout"]}))
+    if not (settings.default_features and tasks and events):
+        return ActivityPlan([], (), None, [])
+    field = next((each for each in copied(columns, EPISODES.columns, "decision") if each.is_text), None)
+    features = [
+        Activity(name=name, family="relationship", description=words, agg=agg, events=events, formula=formula)
+        for name, agg, formula, words in _MEASURES
+    ]
+
+    def standing(name: str, formula: str, days: int | None, words: str, types: tuple[str, ...]) -> Standing:
+        return Standing(
+            name=name,
+            family="relationship",
+            description=f"{words}, ranked among comparable episodes",
+            days=days,
+            events=types,
+            formula=formula,
+            column=field.column if field else None,
+        )
+
+    features += [standing(*each, events) for each in _STANDINGS]
+    # A rare type, such as an assignment handed in, is lost in the total of a common one, such as page views.
+    for event_type, name in column_names(events, ()).items():
+        words = f"{event_type.replace('_', ' ')} events since the start"
+        features.append(
+            standing(f"episode_standing_of_{name}", f"of_{name} / age_days", None, words, (event_type,))
+        )
+    return ActivityPlan(tasks, events, field, [each for each in features if each.name not in taken])

@@ -10,7 +10,7 @@ from landmark.plan import versions
 from landmark.plan.catalog import catalog
 from landmark.plan.columns import Aggregated, Feature
 from landmark.plan.customer_features import Term, customer_features, telemetry_features
-from landmark.plan.episode_features import LINE_HISTORIES, episode_features, line_features
+from landmark.plan.episode_features import LINE_HISTORIES, activity_plan, episode_features, line_features
 from landmark.plan.grids import micros
 from landmark.plan.ledger import Stream, ledger_plan
 from landmark.plan.settings import Settings
@@ -19,14 +19,18 @@ from landmark.plan.supplied import Column, FeatureModel
 
 def feature_plan(
     settings: Settings,
-    vocabulary: Iterable[Term],
-    episode_columns: Iterable[Column] = (),
+    vocabulary: Sequence[Term],
+    episode_columns: Sequence[Column] = (),
     feature_models: Sequence[FeatureModel] = (),
 ) -> dict[str, Any]:
     """`episode_columns` are all those of `landmark__input_episodes`."""
     of_customers = customer_features(settings, vocabulary)
     of_lines = line_features(settings)
     of_episodes = episode_features(settings, episode_columns, of_customers + of_lines)
+    supplied = [feature for model in feature_models for feature in model.features]
+    taken = {feature.name for feature in [*of_customers, *of_episodes, *supplied]}
+    event_types = [term.word for term in vocabulary if term.kind == "event"]
+    activity = activity_plan(settings, event_types, episode_columns, taken)
     telemetry = telemetry_features(of_customers)
     ledger = ledger_plan(of_customers)
     pause_us = micros(settings.session_minutes / 1440)
@@ -45,6 +49,7 @@ def feature_plan(
         "line_features": _dicts(of_lines),
         "line_histories": {history.level: history.entity for history in LINE_HISTORIES},
         "episode_features": _dicts(of_episodes),
+        "episode_activity": activity.as_dict(),
         "feature_models": [
             {
                 "name": model.name,
@@ -54,7 +59,9 @@ def feature_plan(
             }
             for model in feature_models
         ],
-        "catalog": catalog(settings, of_customers, of_lines, of_episodes, feature_models),
+        "catalog": catalog(
+            settings, of_customers, of_lines, [*of_episodes, *activity.features], feature_models
+        ),
     }
     return to_jsonable_python(plan)
 

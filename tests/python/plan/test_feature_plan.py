@@ -129,6 +129,34 @@ def test_lines_and_episodes_have_features_only_for_a_task_about_them():
     ]
 
 
+def test_activity_needs_the_library_and_regular_snapshots_of_episodes():
+    once = TASKS["churn"] | {"every": "episode"}
+    assert plan(tasks=TASKS)["episode_activity"]["tasks"] == ["churn"]
+    assert not plan(tasks={"once": once})["episode_activity"]
+    assert not plan(["contact"], tasks=TASKS)["episode_activity"]
+    declared = {"views": {"event": "view", "agg": "recency"}}
+    assert not plan(tasks=TASKS, default_features=False, features=declared)["episode_activity"]
+
+
+def test_a_standing_names_the_first_text_field_and_leaves_out_actions():
+    fields = [Column("seats", "DOUBLE"), Column("module", "VARCHAR"), Column("region", "VARCHAR")]
+    rows = catalog(fields=fields, tasks=TASKS)
+    assert json.loads(rows["episode_standing_of_view"]["definition"])["column"] == "module"
+    assert "episode_standing_of_contact" not in rows
+    assert "contact" not in rows["episode_events"]["source"]
+
+
+def test_activity_gives_way_to_the_names_that_stored_models_know():
+    rows = catalog(
+        fields=[Column("episode_events", "DOUBLE")],
+        models=[FeatureModel("own", [*KEY, Column("episode_active_days", "INT")], "")],
+        features={"episode_recency": {"event": "view", "agg": "recency"}},
+        tasks=TASKS,
+    )
+    sources = [rows[f"episode_{name}"]["source"] for name in ("events", "active_days", "recency")]
+    assert sources == ["episodes", "own", "view"]
+
+
 def test_a_feature_model_belongs_to_the_table_of_its_key():
     models = [
         FeatureModel("baskets", [*KEY, Column("Dearest", "DECIMAL(18,4)")], "a"),

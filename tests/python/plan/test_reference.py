@@ -44,7 +44,7 @@ def test_the_schema_accepts_what_landmark_does():
     declared = [case["vars"] for case in load(HERE / "first_release.yml").values()]
     for variables in [*declared, load(ROOT / "src/landmark/plan/demo.yml")]:
         assert faults({"vars": {f"landmark_{name}": value for name, value in variables.items()}}) == []
-    for example in ("cdnow", "online_retail"):
+    for example in ("cdnow", "online_retail", "oulad"):
         assert faults(load(ROOT / "examples" / example / "dbt_project.yml")) == []
     assert faults({"vars": {"stripe_schema": "raw"}}) == []
 
