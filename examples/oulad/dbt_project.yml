@@ -10,7 +10,6 @@ vars:
 
   landmark_events:
     from: data/events.parquet
-    where: event_time < '2015-02-02'
 
   landmark_episodes:
     from: data/enrolments.parquet

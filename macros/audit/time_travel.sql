@@ -27,10 +27,12 @@
     {% set schema = landmark.scratch().without_identifier().include(database=landmark.scratch().database not in [none, target.database]) %}
     {% do run_query('drop schema if exists ' ~ schema ~ ' cascade') %}
     {% do run_query('create schema ' ~ schema) %}
-    {% do landmark.create_sample(customer_count, with_peers='landmark__episode_features' in audited) %}
+    {% set activity = landmark.feature_plan().get('episode_activity', {}) if 'landmark__episode_features' in audited else {} %}
+    {% do landmark.create_sample(customer_count, activity.get('min_peers')) %}
     {# A product's history, an episode's standing and a user's model may read other customers, whom the sample lacks. #}
     {% set built = audited | select('in', ['landmark__spine', 'landmark__features', 'landmark__label_versions']) | list %}
-    {% for name in built %}
+    {% set partly_built = {'landmark__episode_features': activity.measures | list} if activity else {} %}
+    {% for name in built + partly_built | list %}
         {% do landmark.create_scratch('built_' ~ name, 'select * from ' ~ ref(name)
             ~ ' where customer_id in (select customer_id from ' ~ landmark.scratch('customers') ~ ')') %}
     {% endfor %}
@@ -49,6 +51,9 @@
             {% for words, other in others.items() %}
                 {% do findings.append(landmark.compare_worlds(name, name in own, removed, other, words, cutoff)) %}
             {% endfor %}
+            {% do findings.append(landmark.compare_worlds(
+                name, false, removed, landmark.scratch('built_' ~ name), 'this build', cutoff, only=partly_built[name]
+            )) if name in partly_built %}
         {% endfor %}
     {% endfor %}
     {% do run_query('drop schema ' ~ schema ~ ' cascade') %}
@@ -56,7 +61,8 @@
 {% endmacro %}
 
 
-{% macro compare_worlds(name, is_own, removed, other, other_words, cutoff) %}
+{# `only` names the columns to compare, where that is not all of them. #}
+{% macro compare_worlds(name, is_own, removed, other, other_words, cutoff, only=none) %}
     {% set columns = adapter.get_columns_in_relation(removed) %}
     {% set is_label = name == 'landmark__label_versions' %}
     {% set names = columns | map(attribute='name') | map('lower') | list %}
@@ -90,7 +96,7 @@
                 {%- endfor %}
                 known.as_of is null or other.as_of is null as is_lone,
                 concat_ws(', ', cast(null as string)
-                    {%- for column in columns if column.name | lower not in key + supplied + [hindsight] -%}
+                    {%- for column in columns if column.name | lower not in key + supplied + [hindsight] and (only is none or column.name in only) -%}
                     {%- set ours, theirs = 'known.' ~ adapter.quote(column.name), 'other.' ~ adapter.quote(column.name) %},
                     case
                         when {{ ours }} is distinct from {{ theirs }}

@@ -10,6 +10,7 @@
 {#
     The customers behind one group of comparable episodes for each task, at its newest snapshot that has one. Customers
     drawn one by one would seldom be each other's peers, and a standing that is NULL in both worlds proves nothing.
+    There are enough for the half that stay open in the altered world to be a group too.
 #}
 {% macro sample_peers(min_peers) %}
     with ranked as (
@@ -26,13 +27,12 @@
     select ranked.customer_id
     from ranked
     inner join chosen on ranked.task = chosen.task and ranked.as_of = chosen.as_of and ranked.peer_group = chosen.peer_group
-    qualify row_number() over (partition by ranked.task order by ranked.lot) <= {{ 2 * min_peers }}
+    qualify row_number() over (partition by ranked.task order by ranked.lot) <= {{ 3 * min_peers }}
 {% endmacro %}
 
 
 {# Up to `size` customers, spread over the tasks and different every day, then some peers, with all that bears on them. #}
-{% macro create_sample(size, with_peers=false) %}
-    {% set min_peers = with_peers and landmark.feature_plan().get('episode_activity', {}).get('min_peers') %}
+{% macro create_sample(size, min_peers=none) %}
     {% set customers, visitors = landmark.scratch('customers'), landmark.scratch('visitors') %}
     {% set events, identities = ref('landmark__input_events'), ref('landmark__input_identities') %}
 
@@ -220,10 +220,12 @@
         where customer_id {{ sampled }} {% endif %}
     {% endset %}
 
+    {# In the altered world half of the open episodes end at once. The others stay open, and so have later snapshots. #}
     {% set is_ended = 'case when end_available_at <= ' ~ at %}
+    {% set is_planted = ' when ' ~ landmark.draw('customer_id', 'episode_id') ~ ' < 0.5 then ' %}
     {% set unknown_ends = {
-        'ended_at': is_ended ~ ' then ended_at' ~ (' else started_at' if is_altered else '') ~ ' end',
-        'end_available_at': is_ended ~ ' then end_available_at' ~ (' else ' ~ just_after if is_altered else '') ~ ' end',
+        'ended_at': is_ended ~ ' then ended_at' ~ (is_planted ~ 'started_at' if is_altered else '') ~ ' end',
+        'end_available_at': is_ended ~ ' then end_available_at' ~ (is_planted ~ just_after if is_altered else '') ~ ' end',
     } %}
     {% set episodes %}
         select {{ landmark.replacing(episode_columns, unknown_ends) }} from {{ ref('landmark__input_episodes') }}

@@ -25,10 +25,14 @@ FAULTS = {
         "{{ landmark.standing(formula, 'task, peer_group', 'peer_count') }}",
         "episode_standing_events",
     ),
-    "ranks by the peers' next snapshot": (
+    "reads the next snapshot": (
         "totals.{{ total.name }},",
-        "{{ 'totals.' if total.name != 'of_quiz' else 'lead(of_quiz) over (partition by totals.entity_id order by as_of) as ' }}"
-        "{{ total.name }},",
+        "lead(totals.{{ total.name }}) over (partition by totals.entity_id order by as_of) as {{ total.name }},",
+        "episode_events",
+    ),
+    "ranks those who will leave apart": (
+        "as peer_field,",
+        "|| cast(episodes.ended_at is null as string) as peer_field,",
         "episode_standing_of_quiz",
     ),
 }
@@ -46,12 +50,12 @@ def school(tmp_path_factory):
         return pd.to_timedelta(numbers, unit="D").round("s")
 
     start = pd.Timestamp("2024-01-01")
-    episodes = pd.DataFrame({"customer_id": [f"c{n}" for n in range(150)], "episode_id": "e"})
-    episodes["started_at"] = start + days(random.uniform(0, 58, 150))
-    episodes["available_at"] = episodes.started_at + days(random.choice([0, 0, 9], 150))
-    episodes["ended_at"] = episodes.started_at + days(random.uniform(10, 300, 150))
-    episodes["end_available_at"] = episodes.ended_at + days(random.choice([0, 9], 150))
-    episodes["plan"] = random.choice(["gold", "tin", "lead"], 150, p=[0.5, 0.45, 0.05])
+    episodes = pd.DataFrame({"customer_id": [f"c{n}" for n in range(240)], "episode_id": range(240)})
+    episodes["started_at"] = start + days(random.uniform(0, 58, 240))
+    episodes["available_at"] = episodes.started_at + days(random.choice([0, 0, 9], 240))
+    episodes["ended_at"] = episodes.started_at + days(random.uniform(10, 300, 240))
+    episodes["end_available_at"] = episodes.ended_at + days(random.choice([0, 9], 240))
+    episodes["plan"] = random.choice(["gold", "tin", "lead"], 240, p=[0.5, 0.45, 0.05])
     events = pd.DataFrame({"customer_id": random.choice(episodes.customer_id, 3000), "event_id": range(3000)})
     events["event_type"] = random.choice(["view", "quiz"], 3000)
     events["event_time"] = start + days(random.uniform(0, 100, 3000))

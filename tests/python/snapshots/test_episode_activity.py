@@ -1,5 +1,7 @@
 """An episode's own activity and its standing: on hand-made rows, and against the slow join on untidy ones."""
 
+from io import StringIO
+
 import pandas as pd
 import pytest
 from audit.untidy import TASKS, stock
@@ -36,7 +38,6 @@ MEASURES = ["episode_events", "episode_active_days", "episode_recency"]
 def school(tmp_path_factory):
     """February has ten on `gold`, of whom one leaves on the 20th, and ten whose plans are rare or missing."""
     folder = tmp_path_factory.mktemp("activity")
-    (folder / "events.csv").write_text(EVENTS)
     rows = [(customer, episode, "2024-01-03 12:00", "gold") for customer, episode in JANUARY]
     rows += [(f"gold{n}", "a", "2024-02-01 00:00", "gold") for n in range(10)]
     rows += [(f"rare{n}", "a", "2024-02-01 00:00", ["tin", "lead", None][n % 3]) for n in range(10)]
@@ -45,7 +46,8 @@ def school(tmp_path_factory):
     episodes.loc[episodes.customer_id == "gold9", "ended_at"] = pd.Timestamp("2024-02-20")
     tasks = {name: TASKS[name] for name in ("churn", "applications")}
     tasks["applications"] = tasks["applications"] | {"label": {"event": "view", "horizon_days": 2}}
-    warehouse = Warehouse(folder / "home", now="2024-02-27", tasks=tasks, events=str(folder / "events.csv"))
+    warehouse = Warehouse(folder / "home", now="2024-02-27", tasks=tasks)
+    warehouse.write("events", pd.read_csv(StringIO(EVENTS), parse_dates=["event_time", "available_at"]))
     path = warehouse.write("episodes", episodes).settings["episodes"]
     warehouse.settings["episodes"] = {"from": path, "fields": ["seats", "plan"]}
     return warehouse.build("landmark__episode_features").query("from landmark__episode_features")
@@ -111,7 +113,10 @@ def test_a_task_that_decides_once_has_neither(school):
 
 @pytest.mark.parametrize("every", ["week", "36 hours"])
 def test_the_slow_join_agrees_on_untidy_data(warehouse, every):
-    warehouse.settings |= {"now": "2024-04-16 06:00:00", "tasks": {"churn": TASKS["churn"] | {"every": every}}}
+    warehouse.settings |= {
+        "now": "2024-04-16 06:00:00",
+        "tasks": {"churn": TASKS["churn"] | {"every": every}},
+    }
     built = stock(warehouse, seed=1).build("landmark__episode_features")
     slow = built.query("""
         with joined as (
@@ -127,7 +132,7 @@ def test_the_slow_join_agrees_on_untidy_data(warehouse, every):
                 on d.customer_id = v.customer_id and event_type not in ('contact', 'holdout')
                 and event_time >= started_at and event_time < d.as_of
                 and known_from <= d.as_of and d.as_of < known_until
-            group by all
+            group by 1, 2, 3, 4
         )
         select * exclude (started_month, recent), (
             select if(count(*) >= 10, avg((sign(own.recent - peer.recent) + 1) / 2), null) from joined as peer
