@@ -144,7 +144,10 @@ class Activity(Feature):
 
 @dataclass(frozen=True, kw_only=True)
 class Standing(Activity):
-    """The rank of `formula` among comparable episodes. `column` is the field that they share, if there is one."""
+    """The rank of `formula` among comparable episodes. `column` is the field that they share, if there is one.
+
+    It states no window, which keeps it from being watched for drift: the rank that ties share moves every week.
+    """
 
     agg: str = "standing"
     column: str | None
@@ -166,11 +169,11 @@ _MEASURES = (
 )
 # Totals are ranked by the day, since episodes of one month differ in age.
 _STANDINGS = (
-    ("episode_standing_events", "events_all / age_days", None, "activity since the start"),
-    ("episode_standing_days", "active_days / age_days", None, "active days since the start"),
-    ("episode_standing_7d", "events_7d", 7, "activity in the last 7 days"),
-    ("episode_standing_28d", "events_28d", 28, "activity in the last 28 days"),
-    ("episode_standing_recency", "recency", None, "time since the last activity"),
+    ("episode_standing_events", "events_all / age_days", "activity since the start"),
+    ("episode_standing_days", "active_days / age_days", "active days since the start"),
+    ("episode_standing_7d", "events_7d", "activity in the last 7 days"),
+    ("episode_standing_28d", "events_28d", "activity in the last 28 days"),
+    ("episode_standing_recency", "recency", "time since the last activity"),
 )
 
 
@@ -228,12 +231,11 @@ def activity_plan(
         for name, agg, formula, words in _MEASURES
     ]
 
-    def standing(name: str, formula: str, days: int | None, words: str, types: tuple[str, ...]) -> Standing:
+    def standing(name: str, formula: str, words: str, types: tuple[str, ...]) -> Standing:
         return Standing(
             name=name,
             family="relationship",
             description=f"{words}, ranked among comparable episodes",
-            days=days,
             events=types,
             formula=formula,
             column=field.column if field else None,
@@ -244,6 +246,6 @@ def activity_plan(
     for event_type, name in column_names(events, ()).items():
         words = f"{event_type.replace('_', ' ')} events since the start"
         features.append(
-            standing(f"episode_standing_of_{name}", f"of_{name} / age_days", None, words, (event_type,))
+            standing(f"episode_standing_of_{name}", f"of_{name} / age_days", words, (event_type,))
         )
     return ActivityPlan(tasks, events, field, [each for each in features if each.name not in taken])

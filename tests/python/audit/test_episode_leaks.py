@@ -23,7 +23,7 @@ FAULTS = {
     "ranks among later snapshots too": (
         "{{ landmark.standing(formula, peers, 'peer_count') }}",
         "{{ landmark.standing(formula, 'task, peer_group', 'peer_count') }}",
-        "episode_standing_events",
+        "episode_standing_",
     ),
     "reads the next snapshot": (
         "totals.{{ total.name }},",
