@@ -17,6 +17,7 @@ import lifetime
 import numpy as np
 import pandas as pd
 import timed_build
+import withdrawal
 
 BASELINES = ["recency", "rfm_logistic", "bg_nbd", "last_period", "best_input"]
 
@@ -201,7 +202,7 @@ SHOPS = {
         gifts, "2024-12-30", {"order_7d": buys(7, "2024-11-04"), "order_42d": buys(42, "2024-09-30")}
     ),
 }
-PARTS = [*SHOPS, "lifetime"]
+PARTS = [*SHOPS, "lifetime", "withdrawal"]
 
 BARS = {
     ("cdnow", "order_7d"): Bar(0.853, 0.0159, 0.002),
@@ -346,6 +347,9 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as folder:
                 values += lifetime.measure(name, SHOPS[name].events(Path(folder)), public(""), Path(folder))
         print_table(lifetime.HEADER, lifetime.table(values))
+    if "withdrawal" in names:
+        print("Building withdrawal", file=sys.stderr)
+        print_table(withdrawal.HEADER, withdrawal.measure())
 
 
 if __name__ == "__main__":

@@ -25,7 +25,10 @@ CUT_OFFS = {
     "complete_journey": [("2017-07-02", 182), ("2017-10-02", 91)],
 }
 _DAYS = {
-    "cdnow": "select customer_id, strptime(cast(date as string), '%Y%m%d') as day, dollar_value as value from '{0}/cdnow/cdnow_master.parquet'",
+    "cdnow": """
+        select customer_id, strptime(cast(date as string), '%Y%m%d') as day, dollar_value as value
+        from '{0}/cdnow/cdnow_master.parquet'
+    """,
     "online_retail": """
         select "Customer ID" as customer_id, InvoiceDate as day, Quantity * Price as value
         from read_parquet('{0}/online_retail_ii/year_*.parquet', filename = true)

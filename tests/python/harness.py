@@ -22,6 +22,8 @@ from landmark import cli
 from landmark.commands.project import Project
 
 ROOT = Path(__file__).parents[2]
+# The columns of `landmark__build` that only other warehouses need, for a test that makes that row itself.
+ELSEWHERE = {"project": "shop", "profile": "shop", "profiles_dir": ".", "not_published": ""}
 
 # Parsing takes longer than a small build, so builds whose DAG is the same share one manifest.
 _manifests = {}

@@ -82,6 +82,12 @@ def is_clearly_positive(estimate: np.ndarray) -> bool:
     return (interval(estimate)["lower"] or 0) > 0
 
 
+def auc(label: np.ndarray, score: np.ndarray, weight: np.ndarray) -> float:
+    """With no interval. It is a half where there is only one class."""
+    tallies = _tally(label, score, weight)[1]
+    return float(np.nan_to_num(_rank_metrics(*(each[None] for each in tallies))["roc_auc"][0], nan=0.5))
+
+
 def log_losses(label: np.ndarray, score: np.ndarray) -> np.ndarray:
     return -np.log(np.maximum(np.where(label == 1, score, 1 - score), 1e-15))
 

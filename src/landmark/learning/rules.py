@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from landmark.learning.data import History
 from landmark.learning.encoding import Input, learn_inputs
 from landmark.learning.linear import signed_log
-from landmark.learning.metrics import log_losses
+from landmark.learning.metrics import auc
 
 LAST_PERIOD, BEST_INPUT = "last_period", "best_input"
 _MAX_ROWS = 20_000
@@ -73,7 +73,7 @@ def fit_last_period(history: History, catalog: pd.DataFrame, sample: pd.DataFram
 
 
 def fit_best_input(history: History, catalog: pd.DataFrame, sample: pd.DataFrame) -> Rule | None:
-    """Of the rules in one input each, that which fits the sample best."""
+    """Of the rules in one input each, that which ranks the sample best, or for a number has the least squared error."""
     sample = sample.sample(min(len(sample), _MAX_ROWS), random_state=0)
     frame = history.inputs(sample, list(catalog["feature"]))
     label, weight = sample["label"].to_numpy(), sample["weight"].to_numpy()
@@ -82,10 +82,10 @@ def fit_best_input(history: History, catalog: pd.DataFrame, sample: pd.DataFrame
         values = each.encode(frame).astype(float)
         rule = _fit(each, values, sample, history.is_binary)
         margin = rule._of(values)
-        losses = log_losses(label, expit(margin)) if history.is_binary else np.square(label - margin)
+        loss = 1 - auc(label, margin, weight) if history.is_binary else weight @ np.square(label - margin)
         # Akaike's penalty, or an input with many categories would win by its noise.
         penalty = np.exp(2 * len(rule.by_category or [0]) / len(label))
-        return float(weight @ losses * penalty), replace(rule, typical=float(np.median(margin)))
+        return float(loss * penalty), replace(rule, typical=float(np.median(margin)))
 
     rules = [judged(each) for each in learn_inputs(frame, catalog)]
     return min(rules, key=lambda pair: pair[0])[1] if rules else None

@@ -59,8 +59,10 @@ class Screening:
                     yield Verdict(name, LEFT_OUT, *words)
 
     def _origin(self, feature: str) -> tuple[str, ...]:
-        """The input and the column that a feature copies, or nothing if it is computed."""
+        """The input and the column that a feature copies or is ranked within, or nothing if it is computed."""
         entry: Mapping[str, Any] = self._catalog.get(feature, {})
+        if entry.get("aggregate") == "standing" and (column := json.loads(entry["definition"])["column"]):
+            return "episodes", column.lower()
         if entry.get("aggregate") != "value":
             return ()
         if entry["relation"] == "landmark__features":

@@ -63,10 +63,9 @@ def shop(folder, models, **settings):
         folder / "home",
         host_project(folder / "project", **models),
         features={"orders": {"event": "purchase", "agg": "count", "days": [7], "family": "purchases"}},
-        default_features=False,
         audit_cutoffs=1,
         now="2024-05-20",
-        **settings,
+        **{"default_features": False} | settings,
     )
     return warehouse.write("events", events)
 
@@ -136,19 +135,21 @@ def test_the_command_audits_one_model_and_leaves_no_scratch_tables(audited):
 
 def test_a_leak_in_the_history_of_a_task_s_outcome_is_caught(tmp_path):
     label = {"event": "purchase", "where": {"value": {"min": 10}}, "agg": "orders", "horizon_days": 7}
-    warehouse = shop(tmp_path, {}, tasks={"large": {"label": label}})
-    failed = "select detail from landmark__time_travel where not is_passed"
-    assert warehouse.build("landmark__time_travel").query(failed).empty
-
-    path = warehouse.project / "dbt_packages/landmark/models/features/landmark__features.sql"
     name = OutcomeHistory.of(Task.declared("large", {"label": label})).total
     leak = "(select count(*) from {{ ref('landmark__events') }} as later where later.customer_id = derived.customer_id)"
-    planted = f"{{% if feature.name == '{name}' %}}{leak} as {{% else %}}derived.{{% endif %}}{{{{ adapter.quote(feature.name) }}}},"
-    (tmp_path / "again").mkdir()
-    warehouse = shop(tmp_path / "again", {}, tasks={"large": {"label": label}})
-    changed = path.read_text().replace("derived.{{ adapter.quote(feature.name) }},", planted)
-    (warehouse.project / "dbt_packages/landmark/models/features/landmark__features.sql").write_text(changed)
-    assert name in " ".join(warehouse.build("landmark__time_travel").query(failed)["detail"])
+    planted = f"{{% if feature.name == '{name}' %}}{leak} as {{% else %}}derived.{{% endif %}}"
+
+    def failures(folder, before_column):
+        warehouse = shop(folder, {}, tasks={"large": {"label": label}}, default_features=True)
+        path = warehouse.project / "dbt_packages/landmark/models/features/landmark__features.sql"
+        path.write_text(path.read_text().replace("derived.{{ adapter", before_column + "{{ adapter"))
+        found = warehouse.build("landmark__time_travel").query(
+            "from landmark__time_travel where not is_passed"
+        )
+        return " ".join(found["detail"])
+
+    assert not failures(tmp_path / "honest", "derived.")
+    assert name in failures(tmp_path / "leaking", planted)
 
 
 def test_faults_in_the_engine_fail_their_tests_before_anything_is_trained(tmp_path):

@@ -7,7 +7,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from harness import Warehouse
+from harness import ELSEWHERE, Warehouse
 
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.state.tables import DELIVERED, HISTORY, State
@@ -160,7 +160,7 @@ def build(warehouse, now, *flags, known=None, is_reversed=False, dataset="main",
     tables = {
         "clock": pd.DataFrame([{"now_at": now}]),
         "this_run": pd.DataFrame([run | {"is_backdated": False}]),
-        "build": pd.DataFrame([opened | run]),
+        "build": pd.DataFrame([opened | ELSEWHERE | run]),
         "input_plan": pd.DataFrame([{"part": "inputs", "definition": "{}"}]),
         "new_scores": scored,
         "attributes": attributes(),

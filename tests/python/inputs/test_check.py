@@ -26,7 +26,7 @@ def test_the_check_describes_the_input_and_stores_nothing(warehouse):
         "purchase 98 1 2024-01-01 2024-04-09 2.0 h, 2.0 h",
         "left out 1 of 100 rows (1 no customer_id)",
         "weekly enough history: 99 days",
-        "yearly too little history",
+        "yearly short history",
         "complains too few outcomes: 1 ",
         "read as an archive",
     ]:

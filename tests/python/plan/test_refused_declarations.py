@@ -75,7 +75,7 @@ def test_a_var(written, words):
 @cases("""
     from: null => needs `from`: the name of a model, seed or source table, or the path of a file.
     from: "" =>.from is empty. Give the name
-    colums: {} => has the unknown key 'colums'. Valid keys: from, source, package, columns,
+    colums: {} => has the unknown key 'colums'. Valid keys: from, connection, source, package, columns,
     fields: [a] => has the unknown key 'fields'.
     columns: {amount: value} =>.columns has the unknown key 'amount'. Valid keys: event_id, customer_id,
     columns: {value: 3} =>.columns.value needs a column name in quotes, {sql: "..."} or null.
@@ -126,7 +126,7 @@ def test_a_task(written, words):
     absent: view => needs one outcome
     episode_ends: true => needs one outcome
     absent: true, agg: sum =>.agg measures events. Use it with `event`
-    agg: median =>.agg is 'median'. Use one of: sum, count, mean.
+    agg: median =>.agg is 'median'. Use one of: sum, mean, count, orders.
     gap_days: -1 =>.gap_days is '-1'. Give a number of 0 or more.
     follow_up_days: 3 =>.follow_up_days is shorter than the horizon.
     match: line =>.match is 'line', which only a task with `every: event` has.

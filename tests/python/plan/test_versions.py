@@ -7,7 +7,7 @@ from typing import Annotated
 import pytest
 import yaml
 
-from landmark.plan import features, versions
+from landmark.plan import customer_features, features, versions
 from landmark.plan import settings as settings_module
 from landmark.plan.base import Unversioned, as_list, key, spelled
 from landmark.plan.customer_features import Term
@@ -26,7 +26,8 @@ FIRST_RELEASE = json.loads((HERE / "first_release.json").read_text(encoding="utf
 
 @pytest.fixture(autouse=True)
 def first_demo(monkeypatch):
-    """The demo as the first release declared it."""
+    """The demo as the first release declared it, and the library as it had it."""
+    monkeypatch.setattr(customer_features, "outcome_features", lambda *_: [])
     demo = settings_module._demo()
     demo["tasks"]["subscription_churn"]["label"] = {"episode_ends": True, "horizon_days": 30}
     monkeypatch.setattr(settings_module, "_demo", lambda: dict(demo))

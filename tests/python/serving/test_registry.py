@@ -50,7 +50,7 @@ class Nights:
         }
         self.tables = {
             "input_changes": pd.DataFrame([dict.fromkeys(["kind", "severity", "subject", "message"], "")]),
-            "build": pd.DataFrame([build | {"declarations": declarations}]),
+            "build": pd.DataFrame([build | ELSEWHERE | {"declarations": declarations}]),
             "this_run": pd.DataFrame([{"run_id": "run", "now_at": now, "input_version": inputs}]),
             "checks": pd.DataFrame([LEAK | {"is_passed": True}, *(c | {"is_passed": False} for c in checks)]),
             "hindsight": pa.Table.from_pylist(list(caught), HINDSIGHT),

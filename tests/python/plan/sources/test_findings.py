@@ -73,7 +73,8 @@ def test_the_check_says_what_was_read_and_found(printed):
 @pytest.mark.parametrize(
     ("task", "finding"),
     [
-        (label(days=99), "too little history: 99 days of history, and a label takes 99."),
+        (label("complaint", days=99), "too little history: 99 days of history, and a label takes 99."),
+        (label(days=99), "a label takes 99. It is forecast from each customer's past"),
         (label(days=28.5), "short history: 99 days of history, and a label takes 29."),
         (label("complaint"), "too few outcomes: 1 events, and training needs 25."),
         (label() | {"population": {"has": "complaint"}}, "short history: 29 days"),
