@@ -34,9 +34,9 @@ models:
       - *campaign_id
       - {name: status, description: "`needs_data`, `no_better_than_random` or `usable`."}
       - {name: message, description: The status as a sentence.}
-      - {name: customer_count, description: Customers in the experiment with a mature outcome.}
+      - {name: customer_count, description: "Customers with a mature outcome: once there are enough, the first so many on whom the model was tested."}
       - {name: qini, description: "The mean gap between the Qini curve and random targeting, per customer."}
-      - {name: qini_lower, description: The lower end of its 95% interval. The model is usable if this is above 0.}
+      - {name: qini_lower, description: The lower end of its 95% interval.}
       - {name: qini_upper, description: The upper end of its 95% interval.}
       - {name: curve, description: The points of `landmark__qini`.}
       - {name: model_json, description: "The inputs, and the trees in XGBoost's own format."}

@@ -339,7 +339,7 @@ def test_uplift_ranking_falls_back_on_the_score_until_there_is_a_model(monday):
 @pytest.mark.parametrize("campaign_id", ["uplift", "retain"])
 def test_uplift_targets_those_whom_a_contact_moves_the_right_way(next_monday, campaign_id):
     (model,) = of(next_monday.uplift_models, campaign_id).itertuples()
-    assert (model.status, model.customer_count) == ("usable", 2500)
+    assert (model.status, model.customer_count) == ("usable", 2278)
     drawn = of(next_monday.audiences, campaign_id)
     assert set(drawn.ranked_by) == {"uplift"}
     assert drawn.uplift.min() > 0

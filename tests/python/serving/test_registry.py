@@ -7,6 +7,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 import pytest
+from harness import ELSEWHERE
 from learning.simulated import redeclared, task, usual_log_odds, week
 
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
