@@ -8,6 +8,7 @@ def model(dbt, session):
         tier_ranks.tier_ranks,
         tier_ranks.SCHEMA,
         build=dbt.ref("landmark__build"),
+        models=dbt.ref("landmark__models"),
         tasks=dbt.ref("landmark__tasks"),
         predictions=dbt.ref("landmark__predictions"),
     )

@@ -11,7 +11,7 @@ from landmark.learning.buying import BLEND, PARETO, fit_buying, with_trees
 from landmark.learning.calibration import fit_intercept, fit_ratios, fit_slope, weekly_shifts
 from landmark.learning.data import History
 from landmark.learning.metrics import log_losses
-from landmark.learning.rules import BEST_INPUT, LAST_PERIOD, Rule, fit_best_input, fit_last_period
+from landmark.learning.rules import BEST_INPUT, LAST_PERIOD, fit_best_input, fit_last_period
 from landmark.learning.scorer import Predictor, Scorer
 from landmark.learning.splits import Split
 from landmark.learning.trees import AMOUNT, CHANCE, LIFETIME, MEAN, MEDIAN, Growth, Trees, fit_trees
@@ -93,10 +93,6 @@ def refit(
     }
 
 
-def fit_rule(name: str, history: History, catalog: pd.DataFrame, sample: pd.DataFrame) -> Rule | None:
-    return (fit_last_period if name == LAST_PERIOD else fit_best_input)(history, catalog, sample)
-
-
 def _centred(scorer: Scorer, history: History, sample: pd.DataFrame, choices: Choices) -> Scorer:
     """Last period's number stays just as an analyst would give it."""
     if scorer.name == LAST_PERIOD and scorer.objective != CHANCE:
@@ -108,7 +104,7 @@ def _fit(
     history: History, catalog: pd.DataFrame, sample: pd.DataFrame, choices: Choices
 ) -> dict[str, Scorer]:
     """The candidates, before calibration."""
-    objective, growth = choices.objective, choices.growth
+    objective, growth, history = choices.objective, choices.growth, history.without_held_out(sample)
     learned = (
         _thin(sample, sample["is_observed" if objective == LIFETIME else "label"])
         if objective in (CHANCE, LIFETIME)

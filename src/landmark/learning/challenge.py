@@ -35,13 +35,13 @@ def compare(challenger: Training, champion: Model) -> Comparison:
     if (procedure := challenger.procedure) is None:
         return Comparison(
             challenger.model is not None,
-            "No outcome has matured to compare models on, so the newer one serves.",
+            "A forecast from customers' pasts learns from no label, so the one with the longer past serves.",
         )
     history, split = procedure.history, procedure.split
     sample = history.labelled(history.now)
     if not (sample["as_of"] > champion.last_as_of).any():
         return Comparison(
-            True, "No label is new since the last model, so the one that is declared now serves."
+            True, "No label is of a snapshot that is new to the last model, so the newer one serves."
         )
 
     clear = sample[sample["as_of"] >= sample["label_end"][sample["as_of"] <= champion.last_as_of].max()]

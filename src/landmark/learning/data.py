@@ -1,5 +1,6 @@
 """What training is given, and the view of it that answers "what was known at this cut-off?"."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -75,6 +76,14 @@ class History:
         """The named inputs of a sample's rows. Nothing outside the catalog can be asked for."""
         frame = self._data.rows[[name for name in names if name in self._readable]]
         return frame.take(self._positions[sample["row"].to_numpy()])
+
+    def without_held_out(self, sample: pd.DataFrame) -> "History":
+        """Less the customers who were there during a sample and are not in it, for a model that reads whole pasts."""
+        customers = self.keys["customer"]
+        earlier = customers[self.keys["as_of"] <= sample["as_of"].max()].unique()
+        rest = copy(self)
+        rest.keys = self.keys[~customers.isin(np.setdiff1d(earlier, sample["customer"].unique()))]
+        return rest
 
     def moments(self, cutoff: pd.Timestamp) -> pd.DatetimeIndex:
         """The snapshots up to the cut-off."""

@@ -26,7 +26,8 @@ _ROWS_AT_ONCE = 20_000
 class Model:
     """`is_absent` means that the score is the chance of no outcome, as in inactivity churn.
 
-    `threshold` is the lowest score that was likely in validation, which is for the record: each snapshot has its own.
+    `threshold` is the lowest score that was likely in validation. Each snapshot has its own, so it is used only for a
+    handful of lines or episodes.
     """
 
     scorer: Scorer

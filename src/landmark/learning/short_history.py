@@ -18,11 +18,10 @@ from landmark.learning.buying import (
     what_followed,
     with_trees,
 )
-from landmark.learning.candidates import fit_rule
 from landmark.learning.data import History, days
 from landmark.learning.evaluation import Trial
 from landmark.learning.metrics import is_clearly_positive
-from landmark.learning.rules import BEST_INPUT, LAST_PERIOD, Rule
+from landmark.learning.rules import BEST_INPUT, LAST_PERIOD, fit_best_input, fit_last_period
 from landmark.learning.scorer import Scorer
 from landmark.learning.splits import NeedsDataError, evidence, plan_split
 from landmark.learning.trees import AMOUNT, CHANCE, MEAN
@@ -54,11 +53,11 @@ class Forecast:
 
     @property
     def has_passed(self) -> bool:
-        """Whether it has been tested, and did better than a constant."""
+        """Whether it has been tested, and clearly did better than a constant."""
         if not self.looks or (test := self.looks[-1].trial).name != "test":
             return False
         metrics = test.estimates()[self.scorer.name]
-        return bool(metrics["roc_auc"][0] > 0.5 if test.recall else metrics["r2"][0] > 0)
+        return is_clearly_positive(metrics["roc_auc"] - 0.5 if test.recall else metrics["r2"])
 
 
 def is_too_short(history: History, now: pd.Timestamp) -> bool:
@@ -83,7 +82,10 @@ def forecast(history: History, catalog: pd.DataFrame) -> Forecast | None:
         return None
     test = _look("test", history, catalog, now, history.task.test_from)
     validation = test and _look("validation", history, catalog, test.start)
-    served = _preferred(final, validation)
+    # Only what was tested may serve.
+    served = _preferred(
+        {name: each for name, each in final.items() if not test or name in test.trial.scores}, validation
+    )
     return Forecast(
         final[served], [look for look in (validation, test) if look and served in look.trial.scores]
     )
@@ -156,7 +158,10 @@ def _rules(history: History, catalog: pd.DataFrame, cutoff: pd.Timestamp, span: 
         BEST_INPUT: days(moments[-1] - starts[0]),
         LAST_PERIOD: np.clip(known_days, 1, history.task.label.horizon_days),
     }
-    rules: dict[str, Rule | None] = {name: fit_rule(name, history, catalog, sample) for name in covered}
+    rules = {
+        BEST_INPUT: fit_best_input(history, catalog, sample),
+        LAST_PERIOD: fit_last_period(history, catalog, sample),
+    }
     return {
         name: Scorer(name, CHANCE, rule)
         if history.is_binary

@@ -5,24 +5,28 @@ from dataclasses import dataclass
 import numpy as np
 
 _TAILS = [0.1, 0.9]
+# As a share of the average score, so that a score of 0 has an interval too.
+_FLOOR = 0.001
 _MAX_BINS, _MIN_BIN_ROWS = 20, 50
 
 
 @dataclass(frozen=True)
 class Spread:
-    """At each of the `scores`, the ends of the interval: as multiples of the score, or else as differences from it."""
+    """At each of the `scores`, the ends of the interval: as multiples of the score plus `floor`, or with no floor as
+    differences from it. Multiples carry over to a longer horizon, but need scores that are not negative.
+    """
 
     scores: list[float]
     low: list[float]
     high: list[float]
-    is_multiple: bool
+    floor: float | None
 
     @classmethod
     def fit(cls, score: np.ndarray, label: np.ndarray) -> "Spread | None":
         if len(score) < _MIN_BIN_ROWS:
             return None
-        is_multiple = bool(score.min() > 0 and np.quantile(label, 0.02) >= 0)
-        errors = label / score if is_multiple else label - score
+        floor = float(_FLOOR * score.mean()) if score.min() >= 0 and score.any() else None
+        errors = label / (score + floor) if floor else label - score
         count = min(_MAX_BINS, len(score) // _MIN_BIN_ROWS)
         # Equal scores share a bin.
         bins = np.searchsorted(np.quantile(score, np.arange(1, count) / count), score)
@@ -31,8 +35,11 @@ class Spread:
             for each in np.unique(bins)
         ]
         scores, low, high = np.array(rows).T.tolist()
-        return cls(scores, low, high, is_multiple)
+        return cls(scores, low, high, floor)
 
     def ends(self, score: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         low, high = (np.interp(score, self.scores, each) for each in (self.low, self.high))
-        return (score * low, score * high) if self.is_multiple else (score + low, score + high)
+        if self.floor is None:
+            return score + low, score + high
+        size = np.maximum(score, 0) + self.floor
+        return size * low, size * high

@@ -10,6 +10,7 @@ import numpy as np
 TIERS = ["Extremely Likely", "Very Likely", "Likely", "Unlikely"]
 # How many sevenths of the likely rows are in each of the first tiers or a higher one.
 _SEVENTHS = [1, 3, 7]
+_FEW_OUTCOMES = 10
 
 
 def threshold_for_recall(score: np.ndarray, recall: float) -> float:
@@ -19,12 +20,14 @@ def threshold_for_recall(score: np.ndarray, recall: float) -> float:
     return float(ranked[np.searchsorted(expected, recall * expected[-1] * (1 - 1e-12))])
 
 
-def tier_ends(score: np.ndarray, recall: float) -> list[int]:
+def tier_ends(score: np.ndarray, recall: float, if_few: float | None = None) -> list[int]:
     """For each of `TIERS`, how many rows are in it or a higher one.
 
     Of 20 rows with 14 likely, the top 2 are Extremely Likely and the next 4 Very Likely: [2, 6, 14, 20].
+    `if_few` is the threshold for rows among which too few outcomes are expected to take a share of.
     """
-    likely_count = int((score >= threshold_for_recall(score, recall)).sum())
+    is_few = if_few is not None and score.sum() < _FEW_OUTCOMES
+    likely_count = int((score >= (if_few if is_few else threshold_for_recall(score, recall))).sum())
     return [*(math.ceil(sevenths * likely_count / 7) for sevenths in _SEVENTHS), len(score)]
 
 

@@ -18,7 +18,7 @@ from landmark.learning.model import Model
 from landmark.learning.procedure import Procedure
 from landmark.learning.reference import describe
 from landmark.learning.scorer import Scorer
-from landmark.learning.selection import select_inputs
+from landmark.learning.selection import select_inputs, without_date_markers
 from landmark.learning.short_history import Forecast, forecast, is_too_short
 from landmark.learning.splits import NeedsDataError
 from landmark.learning.spread import Spread
@@ -61,7 +61,9 @@ def without_inputs(data: TaskData, names: Iterable[str]) -> TaskData:
 
 def _train(history: History, studies: Iterable[str], note_on_inputs: str) -> Training:
     catalog = select_inputs(history.catalog, history.task.families, history.task.lookback_days)
-    made = forecast(history, catalog) if is_too_short(history, history.now) else None
+    made = None
+    if is_too_short(history, history.now):
+        made = forecast(history, without_date_markers(history, catalog, history.keys))
     # Those who buy once a year, say, are not as the forecast assumes. Any labels then serve better.
     if made and made.has_passed:
         return _from_forecast(history, catalog, made)
@@ -151,7 +153,7 @@ def _model(
     elif held:
         spread = Spread.fit(held[-1].scores[scorer.name], held[-1].rows["label"].to_numpy())
     buying = scorer.predictor if isinstance(scorer.predictor, Buying) else None
-    if task.is_about_buying and not buying:
+    if task.label.is_purchase and task.decided == "grid" and not task.population.episode and not buying:
         buying = fit_buying(history, catalog, history.now, _ALIVE_CUSTOMERS)
     return Model(
         scorer=scorer,

@@ -19,7 +19,7 @@ from landmark.plan.base import (
     spelled,
 )
 from landmark.plan.columns import Family
-from landmark.plan.grids import HOURS_PATTERN, Grid, grid
+from landmark.plan.grids import DAY_US, HOURS_PATTERN, Grid, grid
 from landmark.plan.labels import Label
 from landmark.plan.populations import Population, Targeting
 from landmark.plan.roles import EventRoles
@@ -158,14 +158,15 @@ class Task(Declaration):
     @property
     def is_about_buying(self) -> bool:
         """Whether a model of repeat buying can answer it from customers' pasts, with no label."""
-        # Under the other rules a customer may leave the population just because they bought.
-        population = self.population
-        is_of_customers = self.decided == "grid" and not (
-            population.episode or population.lacks or population.attributes
+        population, label = self.population, self.label
+        if self.decided != "grid" or population.episode or not label.is_purchase or label.agg == "mean":
+            return False
+        # What followed a snapshot is read from later ones, so whoever buys has to be in the next.
+        step_days = 31 if self.grids[0].is_monthly else self.grids[0].step_us / DAY_US
+        keeps_buyers = not population.within_days or (
+            population.within_days >= step_days and set(label.events) <= set(population.has or label.events)
         )
-        return (
-            is_of_customers and self.label.is_purchase and self.label.agg != "mean" and self.train_on == "all"
-        )
+        return keeps_buyers and not (population.lacks or population.attributes) and self.train_on == "all"
 
     @property
     def feeds(self) -> list[str]:

@@ -76,11 +76,14 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
     if bias and bias["lower"] is not None and max(bias["lower"], -bias["upper"]) > MAX_BIAS:
         off = f"{abs(bias['value']):.0%} too {'high' if bias['value'] > 0 else 'low'}"
         return Advice("care", f"Rank by these scores, but their total was {off} in the test.")
-    judged = next((row["horizon_days"] for row in task.splits if row["split"] == "test"), None)
-    if judged and judged < task.declared.label.horizon_days - 7:
+    # A forecast from customers' pasts has no refit on labels.
+    spans = {row["split"]: row["horizon_days"] for row in task.splits}
+    if spans.get("test") and "refit" not in spans:
+        is_longer = task.declared.label_days > spans["test"] + 7
         return Advice(
             "care",
-            f"The history allowed a test over {judged:.0f} days. The rest of the horizon is extrapolation.",
+            f"This is a forecast from each customer's past, tested over {spans['test']:.0f} days"
+            f"{', and the rest is extrapolation' if is_longer else ''}. It knows neither seasons nor gaps in the feed.",
         )
     return Advice("use", _contrast(task))
 

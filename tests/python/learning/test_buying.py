@@ -10,7 +10,8 @@ import pytest
 from learning.simulated import metric, table, task, week
 
 from landmark.learning import bgnbd
-from landmark.learning.data import TaskData
+from landmark.learning.buying import fit_buying
+from landmark.learning.data import History, TaskData
 from landmark.learning.model import Model
 from landmark.learning.pareto import GammaGamma, ParetoNBD
 from landmark.learning.training import train
@@ -81,7 +82,13 @@ def young_shop(orders, weeks=26, **label):
         parts.append(
             rows.assign(customer_id=rows.index.astype(str), episode_id="", as_of=week(number), weight=1.0)
         )
-    catalog = pd.DataFrame({"feature": list(parts[0])[:4]}).assign(
+    names = list(parts[0])[:4]
+    if past.last_period:  # The history is shorter than that period.
+        parts, names = (
+            [each.assign(**{past.last_period: each[past.total]}) for each in parts],
+            [*names, past.last_period],
+        )
+    catalog = pd.DataFrame({"feature": names}).assign(
         family="purchases", aggregate="count", window_days=None, data_type="number", description="its past"
     )
     return TaskData(
@@ -112,6 +119,10 @@ def test_a_year_s_value_from_six_months(orders):
     assert (
         "Over the 91 days from 2023-04-03" in training.message
         and "274 days are extrapolation" in training.message
+    )
+    before = orders[orders["day"] < 91]["value"].sum()
+    assert 1 + metric(training, "bias", "last_period") == pytest.approx(
+        before / table(training, "test_scores")["label"].sum(), rel=0.02
     )
     assert table(training, "splits").set_index("split").loc["test", "horizon_days"] == 91
     assert table(training, "test_scores")["label"].sum() == pytest.approx(
@@ -155,3 +166,45 @@ def test_a_few_weeks_or_a_few_buyers_are_still_too_little(orders):
     assert train(young_shop(orders[orders["customer"] < 40], **label)).status == "needs_data"
     data = young_shop(orders, **label)
     assert train(replace(data, catalog=data.catalog[1:])).status == "needs_data"
+
+
+def test_a_failed_test_is_reported_even_where_trees_came_too_late_for_it(orders):
+    few = orders[orders["customer"] < 250]
+    collapsed = few.assign(value=few["value"] * np.where(few["day"] > 91, 0.1, 1))
+    training = train(young_shop(collapsed, event="purchase", agg="sum", horizon_days=365))
+    assert "too high" in training.message and "no better than chance" in training.message
+
+
+def test_refunds_leave_the_interval_wide_enough_for_large_customers(orders):
+    signed = orders.assign(
+        value=orders["value"] * np.where(np.random.default_rng(0).random(len(orders)) < 0.12, -1, 1)
+    )
+    data = young_shop(signed, event="purchase", agg="sum", horizon_days=365)
+    rows, spent = ahead(signed, data, 365)
+    told = train(data).model.predict(rows).to_pandas().assign(spent=spent).nlargest(150, "score")
+    assert told["spent"].between(told["score_low"], told["score_high"]).mean() > 0.65
+
+
+def test_held_out_customers_shape_no_model_of_buying(orders):
+    def fitted(rows):
+        history = History(young_shop(rows, event="purchase", agg="sum", horizon_days=365))
+        learned = history.keys[history.keys["customer_id"].astype(int) % 2 == 0]
+        return fit_buying(history.without_held_out(learned), history.catalog, history.now)
+
+    assert fitted(orders) == fitted(
+        orders.assign(value=orders["value"] * np.where(orders["customer"] % 2, 5, 1))
+    )
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_answered"),
+    [
+        ({"population": {"has": "purchase", "within_days": 90}}, True),
+        ({"population": {"has": "email_open", "within_days": 90}}, False),
+        ({"population": {"has": "purchase", "within_days": 14}, "every": "month"}, False),
+        ({"population": {"has": "view", "lacks": "purchase"}}, False),
+    ],
+)
+def test_only_a_population_that_keeps_its_buyers_is_forecast(keys, is_answered):
+    label = {"event": "purchase", "agg": "sum", "horizon_days": 365}
+    assert Task.declared("value", keys | {"label": label}).is_about_buying == is_answered

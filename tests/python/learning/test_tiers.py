@@ -27,13 +27,23 @@ def test_new_scores_get_the_tiers_that_the_test_period_was_judged_by(recall):
     ]
     session = duckdb.connect()
     session.register(
-        "predictions", pd.concat(pd.DataFrame({"task": each.name, "score": score[::-1]}) for each in tasks)
+        "predictions",
+        pd.concat(pd.DataFrame({"task": each.name, "model_id": "m", "score": score[::-1]}) for each in tasks),
     )
     session.register(
         "tasks", pd.DataFrame([{"task": each.name, "definition": each.to_json()} for each in tasks])
     )
 
-    ranks = tier_ranks(DuckDBWarehouse(session, {"predictions": "from predictions", "tasks": "from tasks"}))
+    ranks = tier_ranks(
+        DuckDBWarehouse(
+            session,
+            {
+                "predictions": "from predictions",
+                "tasks": "from tasks",
+                "models": "select 'm' as model_id, 0.9 as threshold",
+            },
+        )
+    )
 
     tiers = [(rank, row["tier"]) for row in ranks for rank in range(row["first_rank"], row["last_rank"] + 1)]
     assert tiers == list(enumerate(np.array(TIERS)[assign(score, recall)], 1))
@@ -42,3 +52,8 @@ def test_new_scores_get_the_tiers_that_the_test_period_was_judged_by(recall):
 def test_a_quiet_season_changes_no_tier():
     score = np.random.default_rng(0).beta(1, 9, 1000)
     assert (assign(score, 0.8) == assign(score / 3, 0.8)).all()
+
+
+def test_a_handful_of_safe_rows_flags_nobody():
+    assert tier_ends(np.array([0.002, 0.001]), 0.8, if_few=0.05) == [0, 0, 0, 2]
+    assert tier_ends(np.repeat([0.02, 0.001], 700), 0.8, if_few=0.05) == [100, 300, 700, 1400]

@@ -174,7 +174,7 @@ def test_a_challenger_must_be_no_worse_on_rows_new_to_both(trained):
     assert fair.is_no_worse and "1,200 rows that neither learned from" in fair.detail
     blinded = train(redeclared(DATA, families=["purchases"]))
     assert not compare(blinded, champion).is_no_worse
-    assert "No label is new" in compare(blinded, trained.model).detail
+    assert "No label is of a snapshot that is new" in compare(blinded, trained.model).detail
 
 
 @pytest.mark.parametrize("keys", [{}, {"test_from": "2030-01-01"}], ids=["with a test", "with none"])
@@ -206,14 +206,9 @@ def test_one_input_that_says_all_is_a_rule_that_xgboost_does_not_beat():
 
 def test_a_baseline_at_chance_is_not_quoted_as_beaten():
     training = train(
-        task(
-            log_odds=lambda rows: (
-                -2 + 3 * ((rows["views_7d"] > 0) ^ (rows["views_91d"] > 12)) * (rows["views_91d"] > 0)
-            ),
-            customers=60,
-        )
+        task(log_odds=lambda rows: -2 + 3 * (abs(rows["views_91d"] - 13) < 2) * (rows["country"] != ""))
     )
-    assert "the base rate" not in training.message and "RFM" not in training.message
+    assert training.message.endswith("No simple rule does better than chance.")
 
 
 def test_an_input_that_only_marks_a_date_is_dropped():
