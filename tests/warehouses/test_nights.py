@@ -153,12 +153,11 @@ def test_a_backup_that_lost_rows_stops_an_empty_folder_and_is_mended_by_a_whole_
 
 
 def test_erasure_from_an_empty_folder_reaches_every_table_and_holds_in_later_jobs(shop):
-    person = shop.remote.read("landmark__audiences")["customer_id"][0]
-
     def tables_with_them():
         return {table for table in shop.remote.tables() if person in shop.remote.read(table).to_csv()}
 
     running = shop.job(21).build()
+    person = shop.remote.read("landmark__audiences")["customer_id"][0]
     assert "No input or score has nobody" in shop.job(21).landmark("erase", "nobody", "--dry-run").log
     unseen = running.landmark(
         "erase", person, "--dry-run", publish=shop.remote.publish | {"schema": "elsewhere"}

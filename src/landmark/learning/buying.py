@@ -114,7 +114,8 @@ def fit_buying(
 ) -> Buying | None:
     """From each customer's last snapshot by the cut-off. None without the inputs, or with too few repeat buyers.
 
-    Someone who has left the population counts as they were then, so a population of the recently active misleads nothing.
+    Someone who has left the population would be back had they bought, so they count as silent since. Otherwise a
+    population of the recently active would show nobody leaving.
     """
     past, label = history.outcome_history, history.task.label
     names = [*past.summary, *filter(None, [past.total])] if past and label.agg != "mean" else []
@@ -124,6 +125,7 @@ def fit_buying(
     own = [Input(name, descriptions[name]) for name in names]
     rows = history.newest(cutoff).sort_values("customer")
     matrix = encode(history.inputs(rows, names), own).astype(float)
+    matrix[:, 1:3] += days(rows["as_of"].max() - rows["as_of"]).to_numpy()[:, None]
     is_buyer = ~np.isnan(matrix).any(axis=1)
     matrix, weight = matrix[is_buyer][:max_customers], rows["weight"].to_numpy()[is_buyer][:max_customers]
     if (matrix[:, 0] > 1).sum() < MIN_REPEAT_BUYERS or (

@@ -61,7 +61,7 @@ class Forecast:
 
 
 def is_too_short(history: History, now: pd.Timestamp) -> bool:
-    """For a question about buying: whether its labels are too young to learn from, or for a number to purge by time."""
+    """For a question about buying: whether its labels are too young to test on, or for a number to purge by time."""
     moments = history.moments(now)
     if (
         not history.task.is_about_buying
@@ -70,9 +70,10 @@ def is_too_short(history: History, now: pd.Timestamp) -> bool:
     ):
         return False
     try:
-        return plan_split(history, now).is_by_customer and not history.is_binary
+        split = plan_split(history, now)
     except NeedsDataError:
         return True
+    return split.test_from is None or (split.is_by_customer and not history.is_binary)
 
 
 def forecast(history: History, catalog: pd.DataFrame) -> Forecast | None:

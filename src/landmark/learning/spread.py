@@ -20,6 +20,7 @@ class Spread:
     low: list[float]
     high: list[float]
     floor: float | None
+    is_whole: bool
 
     @classmethod
     def fit(cls, score: np.ndarray, label: np.ndarray) -> "Spread | None":
@@ -35,11 +36,13 @@ class Spread:
             for each in np.unique(bins)
         ]
         scores, low, high = np.array(rows).T.tolist()
-        return cls(scores, low, high, floor)
+        return cls(scores, low, high, floor, bool((label % 1 == 0).all()))
 
     def ends(self, score: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         low, high = (np.interp(score, self.scores, each) for each in (self.low, self.high))
         if self.floor is None:
-            return score + low, score + high
-        size = np.maximum(score, 0) + self.floor
-        return size * low, size * high
+            low, high = score + low, score + high
+        else:
+            low, high = (each * (np.maximum(score, 0) + self.floor) for each in (low, high))
+        # A low end of 0.6 orders would shut out the likeliest count.
+        return np.floor(low) if self.is_whole else low, high

@@ -153,7 +153,7 @@ def _model(
     elif held:
         spread = Spread.fit(held[-1].scores[scorer.name], held[-1].rows["label"].to_numpy())
     buying = scorer.predictor if isinstance(scorer.predictor, Buying) else None
-    if task.label.is_purchase and task.decided == "grid" and not task.population.episode and not buying:
+    if task.is_about_buying and not buying:
         buying = fit_buying(history, catalog, history.now, _ALIVE_CUSTOMERS)
     return Model(
         scorer=scorer,

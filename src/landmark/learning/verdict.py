@@ -61,10 +61,10 @@ def verdict(procedure: Procedure, estimates: dict[str, Estimates], heads: dict[s
 def forecast_verdict(history: History, forecast: Forecast, estimates: dict[str, Estimates]) -> str:
     served = forecast.scorer.name
     sentences = [
-        f"Serving {_NAMES[served]}, as too few {history.label_days:g}-day outcomes have matured to learn from."
+        f"Serving {_NAMES[served]}, as the history is too short to learn from {history.label_days:.0f}-day outcomes."
     ]
     if "test" not in estimates:
-        return f"{sentences[0]} The history is too short to test it, so all of it is extrapolation."
+        return f"{sentences[0]} No earlier snapshot had enough buyers to test it on, so all of it is extrapolation."
     look = forecast.looks[-1]
     figure = _figure(history, "test", estimates["test"][served])
     sentences.append(f"Over the {look.days:.0f} days from {look.start:%Y-%m-%d}: {figure}.")

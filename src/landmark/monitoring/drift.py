@@ -115,11 +115,13 @@ def measure(warehouse: Warehouse) -> Iterator[Row]:
 
 
 def _features_of(task: Task, inputs: Inputs) -> list[Row]:
+    """A standing is a rank, which cannot drift, and is empty wherever an episode has few peers."""
     has_episodes = task.decided != "grid" or task.population.episode
     return [
         feature
         for feature in inputs.catalog.values()
         if (not task.families or feature["family"] in task.families)
+        and feature["aggregate"] != "standing"
         and (has_episodes or feature["relation"] == "landmark__features")
     ]
 

@@ -59,6 +59,19 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
     for model, name in _RULES.items():
         if _is_behind(task, model):
             return Advice("care", f"{name} did better than these scores in the test.")
+    bias = task.tested("bias")
+    if bias and abs(bias["value"]) > MAX_BIAS and (bias["lower"] or 0) * (bias["upper"] or 0) > 0:
+        off = f"{abs(bias['value']):.0%} too {'high' if bias['value'] > 0 else 'low'}"
+        return Advice("care", f"Rank by these scores, but their total was {off} in the test.")
+    # A forecast from customers' pasts has no refit on labels.
+    spans = {row["split"]: row["horizon_days"] for row in task.splits}
+    if spans.get("test") and "refit" not in spans:
+        is_longer = task.declared.label_days > spans["test"] + 7
+        return Advice(
+            "care",
+            f"This is a forecast from each customer's past, tested over {spans['test']:.0f} days"
+            f"{', and the rest is extrapolation' if is_longer else ''}. It knows neither seasons nor gaps in the feed.",
+        )
     if count := sum(_may_affect(alert, task) for alert in alerts):
         subject = "1 open alert" if count == 1 else f"{count} open alerts"
         return Advice("care", f"The scores passed their test, but {subject} may affect them.")
@@ -71,19 +84,6 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
         gap = f"{100 * error['value']:.0f} points"
         return Advice(
             "care", f"Rank by these scores, but as probabilities they were off by {gap} in the test."
-        )
-    bias = task.tested("bias")
-    if bias and bias["lower"] is not None and max(bias["lower"], -bias["upper"]) > MAX_BIAS:
-        off = f"{abs(bias['value']):.0%} too {'high' if bias['value'] > 0 else 'low'}"
-        return Advice("care", f"Rank by these scores, but their total was {off} in the test.")
-    # A forecast from customers' pasts has no refit on labels.
-    spans = {row["split"]: row["horizon_days"] for row in task.splits}
-    if spans.get("test") and "refit" not in spans:
-        is_longer = task.declared.label_days > spans["test"] + 7
-        return Advice(
-            "care",
-            f"This is a forecast from each customer's past, tested over {spans['test']:.0f} days"
-            f"{', and the rest is extrapolation' if is_longer else ''}. It knows neither seasons nor gaps in the feed.",
         )
     return Advice("use", _contrast(task))
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from learning.simulated import metric, table, task, week
+from learning.simulated import NEVER, metric, table, task, week
 
 from landmark.learning import bgnbd
 from landmark.learning.buying import fit_buying
-from landmark.learning.data import History, TaskData
+from landmark.learning.data import KEY, History, TaskData
 from landmark.learning.model import Model
 from landmark.learning.pareto import GammaGamma, ParetoNBD
 from landmark.learning.training import train
@@ -208,3 +208,21 @@ def test_held_out_customers_shape_no_model_of_buying(orders):
 def test_only_a_population_that_keeps_its_buyers_is_forecast(keys, is_answered):
     label = {"event": "purchase", "agg": "sum", "horizon_days": 365}
     assert Task.declared("value", keys | {"label": label}).is_about_buying == is_answered
+
+
+def test_a_population_of_the_recently_active_gives_the_same_model(orders):
+    data = young_shop(orders, event="purchase", agg="sum", horizon_days=365)
+    recent = replace(data, rows=data.rows[data.rows[OutcomeHistory.of(data.task).recency] < 30])
+    whole, active = (fit_buying(History(each), data.catalog, data.now).visits for each in (data, recent))
+    assert vars(active) == pytest.approx(vars(whole), rel=0.01)
+
+
+def test_the_forecast_serves_on_while_the_first_labels_cannot_be_tested(orders):
+    data = young_shop(orders, event="purchase", horizon_days=160)
+    rows = data.rows[data.rows["as_of"] <= week(3)]
+    end = rows["as_of"] + pd.Timedelta(days=160)
+    labels = rows[KEY].assign(
+        label=rows.index % 2 * 1.0, is_indeterminate=False, duration=1.0, outcome_value=1.0,
+        label_end=end, label_available_at=end, label_superseded_at=NEVER,
+    )  # fmt: skip
+    assert len(labels) > 200 and train(replace(data, label_versions=labels)).model.predictor == "pareto_nbd"

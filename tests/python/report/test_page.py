@@ -204,7 +204,7 @@ def test_the_demo_report_is_whole_and_needs_no_network(browser, demo, width):
             "averaged",
         ),
         ({"declared": SPEND, "metrics": metrics(r2=0.3, bias=0.99)}, [], "care", "99% too high"),
-        ({"declared": SPEND, "metrics": metrics(r2=0.3, bias=-0.16)}, [], "use", "averaged"),
+        ({"declared": SPEND, "metrics": metrics(r2=0.3, bias=-0.14)}, [], "use", "averaged"),
         (
             {"declared": YEAR, "metrics": metrics(r2=0.3), "splits": [{"split": "test", "horizon_days": 91}]},
             [],
