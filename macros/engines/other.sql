@@ -10,20 +10,23 @@
 {% endmacro %}
 
 
-{# dbt still wants a spelling there of all that is dispatched. #}
+{# The plain spellings, which DuckDB alone has a reason to replace. #}
+{% macro default__as_instant(instant) %}{{ instant }}{% endmacro %}
+{% macro default__in_batch(customer_id) %}true{% endmacro %}
+{% macro default__is_pending(as_of) %}true{% endmacro %}
+{% macro default__just_before() %}1 preceding{% endmacro %}
+{% macro default__stamp_in_utc(timestamp) %}{{ timestamp }}{% endmacro %}
+
+
+{# In another warehouse dbt still wants a spelling of all that is dispatched. #}
 {% macro default__add_months(timestamp, count) %}{% endmacro %}
-{% macro default__as_instant(instant) %}{% endmacro %}
 {% macro default__count_up_to(last) %}{% endmacro %}
 {% macro default__each_of(array) %}{% endmacro %}
 {% macro default__escape_text(text) %}{% endmacro %}
 {% macro default__from_micros(micros) %}{% endmacro %}
 {% macro default__hex_to_bigint(digits) %}{% endmacro %}
-{% macro default__in_batch(customer_id) %}{% endmacro %}
-{% macro default__is_pending(as_of) %}{% endmacro %}
-{% macro default__just_before() %}{% endmacro %}
 {% macro default__micros(timestamp) %}{% endmacro %}
 {% macro default__sha256(text) %}{% endmacro %}
-{% macro default__stamp_in_utc(timestamp) %}{% endmacro %}
 {% macro default__text_matches(text, pattern) %}{% endmacro %}
 {% macro default__text_replace(text, pattern, replacement) %}{% endmacro %}
 {% macro default__to_utc(timestamp, timezone) %}{% endmacro %}

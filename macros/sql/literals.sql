@@ -1,11 +1,10 @@
 {# Any value as a SQL literal. Users' text reaches SQL through this macro only. #}
 {% macro literal(value) %}
-    {% if value is none %}
-        {{ return('null') }}
-    {% elif value is boolean or value is number %}
-        {{ return(value | string | lower) }}
-    {% endif %}
-    {{ return("'" ~ adapter.dispatch('escape_text', 'landmark')(value | string) ~ "'") }}
+    {{ return(
+        'null' if value is none
+        else value | string | lower if value is boolean or value is number
+        else "'" ~ adapter.dispatch('escape_text', 'landmark')(value | string) ~ "'"
+    ) }}
 {% endmacro %}
 
 
@@ -39,7 +38,5 @@
         {{- ',' if not loop.last }}
         {%- endfor %}
     ) as inline_rows ({% for name in columns %}c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %})
-    {%- if not rows %}
-    where false
-    {%- endif %}
+    {{- ' where false' if not rows }}
 {%- endmacro %}

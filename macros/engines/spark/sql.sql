@@ -16,12 +16,6 @@
     ))[0]
 {%- endmacro %}
 
-{% macro spark__stamp_in_utc(timestamp) %}{{ timestamp }}{% endmacro %}
-
-{% macro spark__just_before() %}1 preceding{% endmacro %}
-
-{% macro spark__as_instant(instant) %}{{ instant }}{% endmacro %}
-
 {% macro spark__each_of(array) %}explode({{ array }}){% endmacro %}
 
 {# A sequence to a negative number would count down. #}
@@ -58,7 +52,3 @@
         {%- endif %}
     )
 {%- endmacro %}
-
-{% macro spark__in_batch(customer_id) %}true{% endmacro %}
-
-{% macro spark__is_pending(as_of) %}true{% endmacro %}
