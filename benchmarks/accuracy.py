@@ -4,6 +4,7 @@ LANDMARK_DATA=<folder of the public data sets> python benchmarks/accuracy.py [sh
 """
 
 import argparse
+import itertools
 import os
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from typing import Any
 
 import duckdb
 import lifetime
+import next_purchase
 import numpy as np
 import pandas as pd
 import timed_build
@@ -202,7 +204,7 @@ SHOPS = {
         gifts, "2024-12-30", {"order_7d": buys(7, "2024-11-04"), "order_42d": buys(42, "2024-09-30")}
     ),
 }
-PARTS = [*SHOPS, "lifetime", "withdrawal"]
+PARTS = [*SHOPS, "lifetime", "withdrawal", "next_purchase"]
 
 BARS = {
     ("cdnow", "order_7d"): Bar(0.853, 0.0159, 0.002),
@@ -350,6 +352,13 @@ def main() -> None:
     if "withdrawal" in names:
         print("Building withdrawal", file=sys.stderr)
         print_table(withdrawal.HEADER, withdrawal.measure())
+    if "next_purchase" in names:
+        lists = []
+        for only_new, name in itertools.product([False, True], next_purchase.CASES):
+            print(f"Building what is bought next on {name}", file=sys.stderr)
+            with tempfile.TemporaryDirectory() as folder:
+                lists.append(next_purchase.measure(name, public(""), Path(folder), only_new))
+        print_table(next_purchase.HEADER, lists)
 
 
 if __name__ == "__main__":

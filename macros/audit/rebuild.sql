@@ -7,14 +7,15 @@
         'landmark__tasks': {'reason': 'declarations, not data'},
         'landmark__task_feeds': {'reason': 'declarations, not data'},
         'landmark__population_rules': {'reason': 'declarations, not data'},
+        'landmark__campaigns': {'reason': 'declarations, not data'},
         'landmark__plan': {'reason': 'declarations, not data'},
-        'landmark__spine_size': {'reason': 'it only stops a spine that is too large', 'readers': ['landmark__spine']},
+        'landmark__spine_size': {'reason': 'it only stops a spine that is too large', 'readers': ['landmark__spine', 'landmark__holdings']},
         'landmark__vocabulary': {'reason': 'it only names the event types that a rule may match', 'readers': ['landmark__memberships']},
         'landmark__feature_plan': {
             'reason': 'it decides the columns, which must be the same in every world',
             'readers': [
                 'landmark__facts', 'landmark__features', 'landmark__episode_activity', 'landmark__episode_features',
-                'landmark__unknown_windows',
+                'landmark__pair_features', 'landmark__unknown_windows',
             ],
         },
         'landmark__arrival_hours': {

@@ -29,9 +29,10 @@
     {% do run_query('create schema ' ~ schema) %}
     {% set activity = landmark.feature_plan().get('episode_activity', {}) if 'landmark__episode_features' in audited else {} %}
     {% do landmark.create_sample(customer_count, activity.get('min_peers')) %}
-    {# A product's history, an episode's standing and a user's model may read other customers, whom the sample lacks. #}
+    {# Candidates, a product's history, an episode's standing and a user's model may read other customers, whom the sample lacks. #}
     {% set built = audited | select('in', ['landmark__spine', 'landmark__features', 'landmark__label_versions']) | list %}
-    {% set partly_built = {'landmark__episode_features': activity.measures | list} if activity else {} %}
+    {% set unshared = activity.measures | list + landmark.feature_plan().get('pairs', {}).own | list %}
+    {% set partly_built = {'landmark__episode_features': unshared} if unshared and 'landmark__episode_features' in audited else {} %}
     {% for name in built + partly_built | list %}
         {% do landmark.create_scratch('built_' ~ name, 'select * from ' ~ ref(name)
             ~ ' where customer_id in (select customer_id from ' ~ landmark.scratch('customers') ~ ')') %}
@@ -112,14 +113,22 @@
             full outer join other on {% for column in key %}{{ 'and ' if not loop.first }}known.{{ column }} = other.{{ column }} {% endfor %}
         ),
 
+        -- The sample has other candidates than the whole, so those are compared only between two worlds.
+        other_candidates as (
+            select task from {{ ref('landmark__tasks') }}
+            where per is not null and {{ landmark.literal(other.identifier.startswith('built_')) }}
+        ),
+
         compared as (
             select customer_id, as_of, case when is_lone then 'whether the row exists' else guilty end as guilty
             from paired
             where
                 {%- if 'task' in key %}
                 (as_of < {{ at }} or task not in (select task from lines_at_cutoff))
+                and (not is_lone or task not in (select task from other_candidates))
                 {%- else %}
                 (as_of < {{ at }} or not is_lone or not exists (select 1 from lines_at_cutoff))
+                and (not is_lone or not exists (select 1 from other_candidates))
                 {%- endif %}
         )
 

@@ -170,10 +170,11 @@
         -- An outcome for each customer's newest mature window of each task, modelled on the dearest of its type.
         late_outcomes as (
             select
-                marked.*, spine.customer_id as late_id,
+                marked.*, spine.customer_id as late_id, case when tasks.per is not null then spine.episode_id end as late_candidate,
                 {{ landmark.from_micros(landmark.micros('windows.label_start') ~ ' + 1') }} as late_time
             from {{ ref('landmark__spine') }} as spine
             inner join {{ ref('landmark__label_windows') }} as windows on spine.task = windows.task and spine.as_of = windows.as_of
+            inner join {{ ref('landmark__tasks') }} as tasks on spine.task = tasks.task
             inner join {{ ref('landmark__task_feeds') }} as task_feeds on spine.task = task_feeds.task
             inner join (
                 select * from marked qualify row_number() over (partition by event_type order by value desc nulls last) = 1
@@ -193,7 +194,10 @@
             ('recent', new),
             ('recent', dict(new, order_id='order_id', event_time=landmark.add_days('event_time', -7))),
             ('recent', dict(new, event_time=at, available_at=just_after if cutoff.is_decision else at)),
-            ('late_outcomes', dict(new, customer_id='late_id', event_time='late_time', visitor_id='null', item_id='null', episode_id='null')),
+            ('late_outcomes', dict(
+                new, customer_id='late_id', event_time='late_time', visitor_id='null', episode_id='null', item_id='late_candidate',
+                category='coalesce(late_candidate, category)'
+            )),
         ] %}
         union all
         select {{ landmark.replacing(event_columns, dict(changed, **planted)) }} from {{ origin }}

@@ -102,12 +102,14 @@ measured as (
     from totals
 ),
 
+-- A task with `per` publishes only its best candidates, which are harder to tell apart than all that its test had.
 tested as (
     select
-        task,
-        value as test_roc_auc
-    from {{ ref('landmark__metrics') }}
-    where is_served and split = 'test' and metric = 'roc_auc'
+        metrics.task,
+        metrics.value as test_roc_auc
+    from {{ ref('landmark__metrics') }} as metrics
+    inner join {{ ref('landmark__tasks') }} as tasks on metrics.task = tasks.task
+    where metrics.is_served and metrics.split = 'test' and metrics.metric = 'roc_auc' and tasks.per is null
 ),
 
 outcomes as (

@@ -8,7 +8,8 @@
 
 {% set plan = landmark.plan() %}
 {% set tasks = plan.tasks %}
-{% set has_episodes = tasks | selectattr('population.episode') | list or tasks | selectattr('population.events') | list %}
+{% set has_episodes = tasks | selectattr('population.episode') | list or tasks | selectattr('population.events') | list
+    or tasks | selectattr('label.per') | list %}
 
 {#- Compiling, for docs or a linter, must not write to the warehouse. #}
 {% set findings = landmark.time_travel(

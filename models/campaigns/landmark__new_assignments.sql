@@ -79,6 +79,7 @@ dated_today as (
     select
         {{ landmark.literal(selection.task) }} as task,
         typed.customer_id,
+        typed.{{ selection.per or 'episode_id' }} as episode_id,
         typed.event_time
     from {{ ref('landmark__typed_events') }} as typed
     inner join clock on {{ landmark.is_dated_today('typed') }}
@@ -94,6 +95,8 @@ settled_today as (
     select
         dated_today.task,
         dated_today.customer_id,
+        dated_today.episode_id,
+        tasks.per,
         windows.as_of
     from dated_today
     inner join {{ ref('landmark__label_windows') }} as windows
@@ -101,8 +104,8 @@ settled_today as (
             dated_today.task = windows.task
             and dated_today.event_time >= windows.label_start
             and dated_today.event_time < windows.label_end
-    inner join campaigns on dated_today.task = campaigns.task
-    where campaigns.kind = 'binary' and campaigns.decided = 'grid'
+    inner join {{ ref('landmark__tasks') }} as tasks on dated_today.task = tasks.task
+    where tasks.kind = 'binary' and tasks.decided = 'grid' and tasks.task in (select campaigns.task from campaigns)
 ),
 
 -- A customer keeps the arm and the odds of their first assignment, even if the holdout's share changes.
@@ -155,6 +158,7 @@ offers as (
                 settled_today.task = candidates.task
                 and settled_today.customer_id = candidates.customer_id
                 and settled_today.as_of = candidates.as_of
+                and (settled_today.per is null or settled_today.episode_id = candidates.episode_id)
         )
         and not exists (
             select 1 from {{ ref('landmark__label_windows') }} as windows

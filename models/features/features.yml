@@ -20,10 +20,13 @@ models:
   - name: landmark__episode_activity
     description: What a customer has done since an episode began, and how that ranks among comparable episodes, at each snapshot.
 
+  - name: landmark__pair_features
+    description: For tasks with `per`, a customer's history with each candidate, and the candidate's own popularity.
+
   - name: landmark__episode_features
     description: >
-      The inputs that belong to one purchase line or episode. Its own fields, a line's product and category history,
-      and an episode's activity and standing.
+      The inputs that belong to one purchase line, episode or candidate. Its own fields, a line's product and category history,
+      an episode's activity and standing, and a candidate's history.
     config: {access: public}
     columns:
       - {name: task, description: '{{ doc("landmark_task") }}'}

@@ -20,7 +20,7 @@ with decisions as (
             and spine.episode_id = accounts.episode_id
             and spine.as_of = accounts.as_of
     {%- if not own_models %}
-    where tasks.decided = 'event' or tasks.episode_type is not null
+    where tasks.decided = 'event' or tasks.episode_type is not null or tasks.per is not null
     {%- endif %}
 ),
 
@@ -138,6 +138,9 @@ select
     {%- for name in activity.measures | list + activity.standings | list %}
     activity.{{ name }},
     {%- endfor %}
+    {%- for name in plan.get('pairs', {}).formulas %}
+    pairs.{{ name }},
+    {%- endfor %}
     {%- for own in own_models %}
     {%- for feature in own.features %}
     {{ landmark.typed_feature('own_' ~ own.name, feature) }} as {{ adapter.quote(feature.name) }},
@@ -150,6 +153,7 @@ select
         lines.as_of,
         episodes.available_at,
         activity.known_at,
+        pairs.known_at,
         announced_ends.known_from
     ) as feature_max_available_at
 from decisions
@@ -167,6 +171,12 @@ left join {{ ref('landmark__episode_activity') }} as activity
         and decisions.customer_id = activity.customer_id
         and decisions.episode_id = activity.episode_id
         and decisions.as_of = activity.as_of
+left join {{ ref('landmark__pair_features') }} as pairs
+    on
+        decisions.task = pairs.task
+        and decisions.customer_id = pairs.customer_id
+        and decisions.episode_id = pairs.episode_id
+        and decisions.as_of = pairs.as_of
 left join lines
     on
         decisions.task = lines.task

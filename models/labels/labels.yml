@@ -11,6 +11,9 @@ models:
   - name: landmark__missed_outcomes
     description: For each task whose windows leave time between them, how many outcomes fell there.
 
+  - name: landmark__missed_candidates
+    description: For tasks with `per`, how many things a customer took in a window that were not among their candidates.
+
   - name: landmark__treatments
     description: The spine rows in whose window the customer was contacted, or held out.
 

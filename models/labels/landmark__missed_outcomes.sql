@@ -1,4 +1,4 @@
--- Where a window ends before the next one starts, as 30 days do in a month of 31.
+-- Where a window ends before the next one starts, as 30 days do in a month of 31. A task with `per` means to sample time.
 with holes as (
     select
         windows.task,
@@ -7,7 +7,8 @@ with holes as (
         lead(windows.label_start) over (partition by windows.task order by windows.as_of) as ends_at
     from {{ ref('landmark__label_windows') }} as windows
     inner join {{ ref('landmark__calendar') }} as calendar on windows.task = calendar.task and windows.as_of = calendar.as_of
-    where calendar.is_on_grid
+    inner join {{ ref('landmark__tasks') }} as tasks on windows.task = tasks.task
+    where calendar.is_on_grid and tasks.per is null
     qualify starts_at < ends_at
 ),
 

@@ -6,6 +6,7 @@ with snapshots as (
         spine.as_of,
         windows.label_start,
         greatest(windows.label_end, windows.follow_up_end) as outcomes_end,
+        case when tasks.per is null then '' else spine.episode_id end as candidate,
         tasks.decided,
         tasks.episode_type,
         tasks.predicts_survival
@@ -18,6 +19,7 @@ with snapshots as (
 keyed as (
     select
         outcome_events.*,
+        case when tasks.per is null then '' else outcome_events.episode_id end as candidate,
         case when tasks.agg = 'orders' then cast(outcome_events.source_no as string) || ':' || outcome_events.order_id end as order_key
     from {{ ref('landmark__outcome_events') }} as outcome_events
     inner join {{ ref('landmark__tasks') }} as tasks on outcome_events.task = tasks.task
@@ -30,6 +32,7 @@ events as (
         task,
         customer_id,
         episode_id,
+        candidate,
         event_time,
         known_from,
         known_until,
@@ -39,7 +42,7 @@ events as (
         count(value) as value_count,
         sum(value) as value
     from keyed
-    group by task, customer_id, episode_id, event_time, known_from, known_until, is_indeterminate, order_key
+    group by task, customer_id, episode_id, candidate, event_time, known_from, known_until, is_indeterminate, order_key
 )
 
 select
@@ -60,6 +63,7 @@ inner join events
     on
         snapshots.task = events.task
         and snapshots.customer_id = events.customer_id
+        and snapshots.candidate = events.candidate
         and snapshots.label_start <= events.event_time
         and snapshots.outcomes_end > events.event_time
 where

@@ -10,6 +10,35 @@ tier_ranks as (
 
 ),
 
+-- In a task with `per`, each customer's candidates are placed too. Of two equal scores, the more popular comes first.
+listed as (
+
+    select
+        predictions.*,
+        tasks.top_count,
+        case when tasks.per is not null then cast(row_number() over (
+            partition by predictions.task, predictions.customer_id, predictions.as_of
+            order by predictions.score desc, popularity.customers_28d desc, predictions.episode_id asc
+        ) as int) end as rank
+    from predictions
+    inner join {{ ref('landmark__tasks') }} as tasks on predictions.task = tasks.task
+    left join {{ ref('landmark__popularity') }} as popularity
+        on
+            predictions.task = popularity.task
+            and predictions.as_of = popularity.as_of
+            and predictions.episode_id = popularity.episode_id
+
+),
+
+aims as (
+
+    select distinct
+        task,
+        aim_at
+    from {{ ref('landmark__campaigns') }}
+
+),
+
 -- A task's current rows are one snapshot, or its open decisions: either way they are ranked together.
 ranked as (
 
@@ -18,7 +47,7 @@ ranked as (
         row_number() over (
             partition by task order by score desc, customer_id asc, episode_id asc, as_of asc
         ) as score_rank
-    from predictions
+    from listed
 
 )
 
@@ -41,6 +70,7 @@ select
     ranked.score_high,
     ranked.probability_alive,
     ranked.survival_exceeds_days,
+    ranked.rank,
     ranked.level,
     ranked.served_inputs,
     build.dataset,
@@ -57,3 +87,5 @@ left join tier_ranks
     on
         ranked.task = tier_ranks.task
         and ranked.score_rank between tier_ranks.first_rank and tier_ranks.last_rank
+left join aims on ranked.task = aims.task and lower(ranked.episode_id) = aims.aim_at
+where ranked.rank is null or ranked.rank <= ranked.top_count or aims.task is not null

@@ -87,6 +87,7 @@ models:
       - {name: score_high, data_type: double, description: "Its high end."}
       - {name: probability_alive, data_type: double, description: "On a purchase task, the chance that a buyer has not left for good."}
       - {name: survival_exceeds_days, data_type: double, description: "Where the median is out of sight, the days that it is known to exceed."}
+      - {name: rank, data_type: integer, description: "In a task with `per`, the candidate's place for the customer, from 1."}
       - {name: level, data_type: double, description: The seasonal correction in force.}
       - {name: served_inputs, data_type: string, description: "The inputs as JSON, for a sample of rows."}
       - {name: dataset, data_type: string, description: The build's landmark_dataset. The simulated shop's is demo.}

@@ -34,7 +34,7 @@ decisions as (
     where task in (select tasks.task from tasks where tasks.decided = 'episode')
 ),
 
-candidates as (
+entrants as (
     select
         calendar.task,
         memberships.customer_id,
@@ -91,41 +91,46 @@ required as (
 -- A rule that is wanted counts for a row, and one that is not counts against it.
 met as (
     select
-        candidates.task,
-        candidates.customer_id,
-        candidates.episode_id,
-        candidates.as_of,
+        entrants.task,
+        entrants.customer_id,
+        entrants.episode_id,
+        entrants.as_of,
         sum(case when memberships.purpose != 'population' then 0 when memberships.is_wanted then 1 else -1 end)
             as population_rules,
         sum(case when memberships.purpose != 'targeting' then 0 when memberships.is_wanted then 1 else -1 end)
             as targeting_rules
-    from candidates
+    from entrants
     inner join memberships
         on
-            candidates.task = memberships.task
-            and candidates.customer_id = memberships.customer_id
-            and candidates.as_of >= memberships.met_from
-            and candidates.as_of < memberships.met_until
+            entrants.task = memberships.task
+            and entrants.customer_id = memberships.customer_id
+            and entrants.as_of >= memberships.met_from
+            and entrants.as_of < memberships.met_until
     where memberships.purpose != 'entry'
-    group by candidates.task, candidates.customer_id, candidates.episode_id, candidates.as_of
+    group by entrants.task, entrants.customer_id, entrants.episode_id, entrants.as_of
 )
 
+-- In a task with `per`, a customer has a row for each of their candidates.
 select
-    candidates.task,
-    candidates.customer_id,
-    candidates.episode_id,
-    candidates.as_of,
+    entrants.task,
+    entrants.customer_id,
+    coalesce(candidates.episode_id, entrants.episode_id) as episode_id,
+    entrants.as_of,
     coalesce(met.targeting_rules, 0) = coalesce(required.targeting_rules, 0) as eligible,
     tasks.eligibility_version,
-    candidates.is_on_grid,
-    candidates.is_current
-from candidates
-inner join tasks on candidates.task = tasks.task
-left join required on candidates.task = required.task
+    entrants.is_on_grid,
+    entrants.is_current
+from entrants
+inner join tasks on entrants.task = tasks.task
+left join required on entrants.task = required.task
 left join met
     on
-        candidates.task = met.task
-        and candidates.customer_id = met.customer_id
-        and candidates.episode_id = met.episode_id
-        and candidates.as_of = met.as_of
-where coalesce(met.population_rules, 0) = coalesce(required.population_rules, 0)
+        entrants.task = met.task
+        and entrants.customer_id = met.customer_id
+        and entrants.episode_id = met.episode_id
+        and entrants.as_of = met.as_of
+left join {{ ref('landmark__candidates') }} as candidates
+    on entrants.task = candidates.task and entrants.customer_id = candidates.customer_id and entrants.as_of = candidates.as_of
+where
+    coalesce(met.population_rules, 0) = coalesce(required.population_rules, 0)
+    and (tasks.per is null or candidates.task is not null)

@@ -8,6 +8,20 @@ models:
   - name: landmark__episode_decisions
     description: When each task decides on each episode, and whose it was then. `account_id` is the id that its source gives.
 
+  - name: landmark__holdings
+    description: >
+      For tasks with `per`, all that each customer had taken by each snapshot, as known then. `weight` counts the days
+      on which they did, halved every 120 days, and `recent_weight` every 30.
+
+  - name: landmark__popularity
+    description: How many customers had taken each category or item by each snapshot, beside how many had taken any.
+
+  - name: landmark__affinities
+    description: What customers with the same tastes had taken, for each customer and snapshot, closest first.
+
+  - name: landmark__candidates
+    description: The bounded list of categories or items that a task with `per` considers for each customer and snapshot.
+
   - name: landmark__spine
     config: {access: public, contract: {enforced: true}}
     description: One row for each task, customer, episode and decision time in the task's population, as it was known then.

@@ -20,6 +20,7 @@ select
     score_high,
     probability_alive,
     survival_exceeds_days,
+    rank,
     dataset,
     run_id,
     recorded_at,

@@ -5,7 +5,7 @@ models:
     columns:
       - &task {name: task, data_type: string, description: The task's name.}
       - &customer_id {name: customer_id, data_type: string, description: "The customer, or the visitor who is not yet linked to one."}
-      - &episode_id {name: episode_id, data_type: string, description: "The episode or purchase line; a constant for other tasks."}
+      - &episode_id {name: episode_id, data_type: string, description: "The episode, purchase line or candidate; a constant for other tasks."}
       - &as_of {name: as_of, data_type: timestamp, description: The decision time (UTC). The score uses only what was known then.}
       - &score {name: score, data_type: double, description: "The calibrated probability, or the prediction of a numeric task."}
       - &tier {name: tier, data_type: string, description: "Extremely Likely, Very Likely, Likely or Unlikely. NULL for a numeric task."}
@@ -21,6 +21,7 @@ models:
       - &score_high {name: score_high, data_type: double, description: "Its high end."}
       - &probability_alive {name: probability_alive, data_type: double, description: "On a purchase task, the chance that a buyer has not left for good."}
       - &survival_exceeds_days {name: survival_exceeds_days, data_type: double, description: "Where the median is out of sight, the days that it is known to exceed."}
+      - &rank {name: rank, data_type: integer, description: "In a task with `per`, the candidate's place for the customer, from 1."}
       - &dataset {name: dataset, data_type: string, description: The build's landmark_dataset. The simulated shop's is demo.}
       - &run_id {name: run_id, data_type: string, description: "The build that published the score; see landmark__runs."}
 
@@ -46,6 +47,7 @@ models:
       - *score_high
       - *probability_alive
       - *survival_exceeds_days
+      - *rank
       - *dataset
       - *run_id
       - &recorded_at {name: recorded_at, data_type: timestamp, description: The landmark_now of that build.}
@@ -108,7 +110,7 @@ models:
     columns:
       - *task
       - *customer_id
-      - {name: episode_id, data_type: string, description: The episode or purchase line; a constant for other tasks.}
+      - {name: episode_id, data_type: string, description: The episode, purchase line or candidate; a constant for other tasks.}
       - *as_of
       - *score
       - *tier
@@ -124,6 +126,7 @@ models:
       - *score_high
       - *probability_alive
       - *survival_exceeds_days
+      - *rank
       - {name: level, data_type: double, description: The seasonal correction in force.}
       - {name: served_inputs, data_type: string, description: "The inputs as JSON, for a sample of rows."}
       - {name: is_first, data_type: boolean, description: Whether this is the first score of its key.}

@@ -21,6 +21,7 @@ def model(dbt, session):
         episode_features=dbt.ref("landmark__episode_features"),
         label_versions=dbt.ref("landmark__label_versions"),
         outcomes=dbt.ref("landmark__outcomes"),
+        missed_candidates=dbt.ref("landmark__missed_candidates"),
         task_watermarks=dbt.ref("landmark__task_watermarks"),
         treatments=dbt.ref("landmark__treatments"),
     )

@@ -11,5 +11,6 @@ def model(dbt, session):
         tasks=dbt.ref("landmark__tasks"),
         calendar=dbt.ref("landmark__calendar"),
         memberships=dbt.ref("landmark__memberships"),
+        outcome_events=dbt.ref("landmark__outcome_events"),
         episodes=dbt.ref("landmark__input_episodes"),
     )

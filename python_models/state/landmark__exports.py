@@ -39,6 +39,7 @@ def model(dbt, session):
         publication.SCHEMA,
         build=dbt.ref("landmark__build"),
         this_run=dbt.ref("landmark__this_run"),
+        tasks=dbt.ref("landmark__tasks"),
         refusals=dbt.ref("landmark__refusals"),
         steps=dbt.ref("landmark__steps"),
         typed_identities=dbt.ref("landmark__typed_identities"),

@@ -29,12 +29,25 @@ _SHARED_IDS = """
     limit 1
 """
 
-_SPINE_ROWS = """
-    with members as (
-        select task, count(distinct customer_id) as member_count
+# For each task with `per`: its events, and the most candidates that a customer can have.
+_LISTS = """
+    select tasks.task, tasks.per, count(*) as event_count,
+        least(count(distinct events.episode_id), tasks.candidate_count) as list_length
+    from {tasks} as tasks
+    inner join {outcome_events} as events on tasks.task = events.task
+    where tasks.per is not null
+    group by tasks.task, tasks.per, tasks.candidate_count
+"""
+
+_SPINE_ROWS = (
+    f"with lists as ({_LISTS}),"
+    + """
+    members as (
+        select memberships.task, count(distinct customer_id) * coalesce(max(lists.list_length), 1) as member_count
         from {memberships} as memberships
+        left join lists on memberships.task = lists.task
         where purpose = 'entry'
-        group by task
+        group by memberships.task
         union all
         select tasks.task, count(*)
         from {episodes} as episodes
@@ -43,6 +56,7 @@ _SPINE_ROWS = """
     )
     select sum(member_count) from members inner join {calendar} as calendar on members.task = calendar.task
 """
+)
 
 
 def find_doubled_days(warehouse: Warehouse) -> list[dict[str, Any]]:
@@ -96,11 +110,19 @@ def check_names(warehouse: Warehouse, settings: Settings, profile: pa.Table) -> 
 
 
 def check_spine_size(warehouse: Warehouse) -> list[dict[str, int]]:
-    """Stops before the spine is built if it would pass its limit."""
+    """Stops before the spine is built if it would pass its limit, or if a task with `per` has nothing to rank."""
+    lists = warehouse.rows(f"{_LISTS} order by tasks.task")
+    for each in lists:
+        if not each["list_length"]:
+            raise Refusal(
+                f"landmark_tasks.{each['task']} ranks by {each['per']}, and none of its {each['event_count']:,} events "
+                f"has one. Map `{each['per']}` in the `columns` of landmark_events."
+            )
     row_count, limit = int(warehouse.value(_SPINE_ROWS) or 0), Build.of(warehouse).settings.max_spine_rows
     if row_count > limit:
         raise Refusal(
             f"customers times snapshots come to {row_count} spine rows, and the limit is {limit}. "
-            "Give the tasks a later `from` or a longer `every`, or raise landmark_max_spine_rows."
+            f"Give the tasks a later `from`{', fewer `candidates`' * bool(lists)} or a longer `every`, "
+            "or raise landmark_max_spine_rows."
         )
     return [{"row_count": row_count}]

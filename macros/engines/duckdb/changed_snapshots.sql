@@ -73,7 +73,7 @@
 {% macro fingerprints(features_sql) %}
     with snapshots as (
         select as_of, count(*) as row_count, sum(hash(customer_id)) as members_hash
-        from {{ ref('landmark__spine') }}
+        from (select distinct customer_id, as_of from {{ ref('landmark__spine') }})
         group by as_of
     ),
 

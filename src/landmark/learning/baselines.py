@@ -58,7 +58,9 @@ class Baseline:
 
 
 def fit_baselines(history: History, catalog: pd.DataFrame, sample: pd.DataFrame) -> dict[str, Baseline]:
-    """Those that the task's inputs allow, simplest first."""
+    """Those that the task's inputs allow, simplest first. None of them tells one candidate from another."""
+    if history.task.label.per:
+        return {"base_rate": Baseline()}
     frame = history.inputs(
         sample, list(catalog["feature"].loc[lambda names: names.isin(_RFM + bgnbd.INPUTS)])
     )

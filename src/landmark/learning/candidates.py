@@ -10,8 +10,16 @@ from landmark.learning.baselines import Baseline, fit_baselines
 from landmark.learning.buying import BLEND, PARETO, fit_buying, with_trees
 from landmark.learning.calibration import fit_intercept, fit_ratios, fit_slope, weekly_shifts
 from landmark.learning.data import History
-from landmark.learning.metrics import log_losses
-from landmark.learning.rules import BEST_INPUT, LAST_PERIOD, fit_best_input, fit_last_period
+from landmark.learning.lists import MAP, list_metrics
+from landmark.learning.metrics import Resampler, is_clearly_positive, log_losses
+from landmark.learning.rules import (
+    BEST_INPUT,
+    LAST_PERIOD,
+    OF_LISTS,
+    POPULARITY,
+    fit_best_input,
+    fit_last_period,
+)
 from landmark.learning.scorer import Predictor, Scorer
 from landmark.learning.splits import Split
 from landmark.learning.trees import AMOUNT, CHANCE, LIFETIME, MEAN, MEDIAN, Growth, Trees, fit_trees
@@ -75,9 +83,18 @@ def choose(
     scorers = {
         name: _centred(calibrated(each), history, split.train, trial) for name, each in scorers.items()
     }
-    served = min(scorers.values(), key=loss).name
+    contenders = _best_at_lists(scorers, held, frame) if history.task.label.per else scorers.values()
+    served = min(contenders, key=loss).name
     slopes = {name: each.slope for name, each in scorers.items()}
     return replace(trial, served=served, growth=growth, slopes=slopes), scorers
+
+
+def _best_at_lists(scorers: dict[str, Scorer], held: pd.DataFrame, frame: pd.DataFrame) -> list[Scorer]:
+    """Those whose lists are not clearly behind the best. Of them, the one with the truest chances should serve."""
+    resampler = Resampler(held)
+    results = {name: list_metrics(resampler, each.score(frame))[MAP] for name, each in scorers.items()}
+    best = max(results.values(), key=lambda estimate: estimate[0])
+    return [scorers[name] for name, each in results.items() if not is_clearly_positive(best - each)]
 
 
 def refit(
@@ -131,6 +148,9 @@ def _fit(
             growth = replace(growth, validation=_with_season(history, guide, held, mean))
     if growth and (trees := fit_trees(history, catalog, learned, objective, growth)):
         scorers[XGBOOST] = Scorer(XGBOOST, objective, trees)
+    if POPULARITY in scorers:
+        # Equal scores are placed by popularity, so the base rate would be that rule again.
+        del scorers["base_rate"]
     return scorers
 
 
@@ -141,6 +161,8 @@ def _rules(
         LAST_PERIOD: fit_last_period(history, catalog, sample),
         BEST_INPUT: fit_best_input(history, catalog[catalog["feature"] == choices.best_input], sample),
     }
+    for name, feature in OF_LISTS.items() if history.task.label.per else ():
+        rules[name] = fit_best_input(history, catalog[catalog["feature"] == feature], sample)
     return {
         name: Scorer(name, CHANCE if history.is_binary else MEAN, each)
         for name, each in rules.items()

@@ -9,6 +9,7 @@ import pandas as pd
 
 from landmark.learning.censoring import censor
 from landmark.plan.outcome_history import PATTERN, OutcomeHistory
+from landmark.plan.pair_features import POPULAR_SHARE
 from landmark.plan.tasks import Task
 
 KEY = ["customer_id", "episode_id", "as_of"]
@@ -29,7 +30,8 @@ class TaskData:
     """One task's rows and labels, in any order, with naive UTC times.
 
     `rows` holds the key, `weight` (one over the sampling rate), the catalog's inputs and, where known,
-    `is_held_out` and `is_treated`. `outcomes` and `watermarks` are read only for survival.
+    `is_held_out` and `is_treated`. In a task with `per` it has `missed_count` too: how many things the customer took
+    that were no candidates. `outcomes` and `watermarks` are read only for survival.
     """
 
     task: Task
@@ -60,6 +62,10 @@ class History:
         keys = data.rows[KEY].astype({"as_of": "datetime64[us]"}).reset_index(drop=True)
         keys["weight"] = data.rows["weight"].to_numpy(float)
         keys["is_treated"] = _flag(data.rows, "is_treated")
+        if data.task.label.per:
+            keys["list"] = keys.groupby(["as_of", "customer_id"]).ngroup()
+            keys["missed_count"] = data.rows["missed_count"].to_numpy(float)
+            keys["popularity"] = data.rows[POPULAR_SHARE].fillna(0).to_numpy()
         if data.task.train_on == "holdout":
             # One campaign's holdout may be another's audience.
             keys = keys[_flag(data.rows, "is_held_out") & ~keys["is_treated"]]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from landmark.learning.data import History, week_start
+from landmark.learning.lists import MAP, list_metrics
 from landmark.learning.metrics import Resampler, deciles, interval
 from landmark.learning.scorer import Scorer
 from landmark.learning.tiers import TIERS, assign
@@ -52,10 +53,11 @@ class Trial:
         if trial.rows.empty:
             return {}
         resampler = Resampler(trial.rows)
+        if not self.recall:
+            return {model: resampler.number_metrics(score) for model, score in trial.scores.items()}
         return {
             model: resampler.probability_metrics(score, self.tiers(model)[is_labelled] != TIERS[-1])
-            if self.recall
-            else resampler.number_metrics(score)
+            | (list_metrics(resampler, score) if "list" in trial.rows else {})
             for model, score in trial.scores.items()
         }
 
@@ -72,7 +74,11 @@ def with_leads(estimates: Estimates, served: str) -> Estimates:
     """Each other model also gets the served one's lead over it, which is positive where the served one did better."""
 
     def leads(metrics: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        signs = {name: sign for name, sign in (("roc_auc", 1), ("mae", -1), ("rmse", -1)) if name in metrics}
+        signs = {
+            name: sign
+            for name, sign in (("roc_auc", 1), (MAP, 1), ("mae", -1), ("rmse", -1))
+            if name in metrics
+        }
         return {
             f"{name}_lead": sign * (estimates[served][name] - metrics[name]) for name, sign in signs.items()
         }

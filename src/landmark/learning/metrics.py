@@ -29,12 +29,15 @@ class Resampler:
     def mean(self, values: np.ndarray) -> np.ndarray:
         return _ratio(self.total(values), self.total(1))
 
+    def ratio(self, numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
+        return _ratio(self.total(numerator), self.total(denominator))
+
     def probability_metrics(self, score: np.ndarray, is_likely: np.ndarray) -> dict[str, np.ndarray]:
         return self.rank_metrics(score) | {
             "brier": self.mean(np.square(self.label - score)),
             "log_loss": self.mean(log_losses(self.label, score)),
-            "precision": _ratio(self.total(self.label * is_likely), self.total(is_likely)),
-            "recall": _ratio(self.total(self.label * is_likely), self.total(self.label)),
+            "precision": self.ratio(self.label * is_likely, is_likely),
+            "recall": self.ratio(self.label * is_likely, self.label),
         }
 
     def number_metrics(self, score: np.ndarray) -> dict[str, np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from landmark.learning import audit, evaluation
+from landmark.learning import audit, evaluation, lists
 from landmark.learning.buying import Buying, fit_buying
 from landmark.learning.data import KEY, History, TaskData
 from landmark.learning.evaluation import Estimates, Row, Trial
@@ -195,13 +195,15 @@ def _results(
 
 
 def _test_scores(history: History, test: Trial, frozen: Model) -> pd.DataFrame:
+    """Of a task with `per`, only the top of each list, since the registry keeps these for good."""
     score = test.scores[frozen.predictor]
     keys = history.keys.loc[test.rows["row"], KEY].set_index(test.rows.index)
-    return keys.join(test.rows[["label", "is_indeterminate", "weight"]]).assign(
+    scores = keys.join(test.rows[["label", "is_indeterminate", "weight"]]).assign(
         score=score,
         tier=test.tiers(frozen.predictor) if test.recall else None,
         **frozen.head_predictions(history.inputs(test.rows, frozen.inputs), score),
     )
+    return scores[lists.places(test.rows, score) <= lists.LENGTH] if history.task.label.per else scores
 
 
 def _audit(

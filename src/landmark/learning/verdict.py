@@ -8,9 +8,10 @@ from landmark.learning.buying import BLEND, PARETO
 from landmark.learning.candidates import XGBOOST, Choices
 from landmark.learning.data import History
 from landmark.learning.evaluation import Estimates
+from landmark.learning.lists import MAP
 from landmark.learning.metrics import is_clearly_positive
 from landmark.learning.procedure import Procedure
-from landmark.learning.rules import BEST_INPUT, LAST_PERIOD
+from landmark.learning.rules import BEST_INPUT, LAST_PERIOD, OWN_COUNTS, POPULARITY
 from landmark.learning.short_history import Forecast
 
 _NAMES = {
@@ -24,6 +25,8 @@ _NAMES = {
     "bg_nbd": "BG/NBD",
     LAST_PERIOD: "the last period's outcome",
     BEST_INPUT: "the best single input",
+    POPULARITY: "popularity",
+    OWN_COUNTS: "the customer's own counts",
 }
 _WITH_TREES = (XGBOOST, BLEND)
 
@@ -40,6 +43,11 @@ def verdict(procedure: Procedure, estimates: dict[str, Estimates], heads: dict[s
         f"Serving {names[served]}, which validation preferred: {_figure(history, where, estimates[where][served])}.",
         *_against_the_rest(history, served, estimates[where], names),
     ]
+    if history.task.label.per:
+        coverage = estimates[where][served]["coverage"][0]
+        sentences.append(
+            f"The candidates held {coverage:.0%} of what customers took; the rest count as misses."
+        )
     if XGBOOST not in estimates[where]:
         sentences.append("No input varies, so XGBoost has nothing to learn from: check the task's families.")
     if split.test_from is None:
@@ -78,6 +86,8 @@ def forecast_verdict(history: History, forecast: Forecast, estimates: dict[str, 
 
 def _measure(history: History) -> tuple[str, str, float]:
     """The metric, its name, and its value by chance."""
+    if history.task.label.per:
+        return MAP, "MAP@10", 0.0
     return ("roc_auc", "AUC", 0.5) if history.is_binary else ("r2", "R²", 0.0)
 
 
@@ -112,7 +122,8 @@ def _against_the_rest(
             else "No other simple rule does better than chance."
         )
         return
-    rival = max(rivals, key=lambda model: results[model][0])
+    # Of equals, a rule with a name of its own is clearer than the input that it shares.
+    rival = max(rivals, key=lambda model: (results[model][0], model != BEST_INPUT))
     gain = results[rich] - results[rival]
     claim = (
         "beats"

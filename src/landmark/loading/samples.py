@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from landmark.engines.warehouse import Warehouse
@@ -12,7 +13,10 @@ from landmark.loading.inputs import Inputs
 from landmark.plan.tasks import Task
 
 _HASHES = 16**8
-_IS_SAMPLED = "task = $task and as_of >= $since and md5(concat('sample|', customer_id)) < $hash_limit"
+_IS_SAMPLED = """
+    task = $task and as_of >= $since
+    and md5(concat('sample|', customer_id, case when $is_by_list then cast(as_of as string) else '' end)) < $hash_limit
+"""
 
 _ROWS = f"""
     select
@@ -48,6 +52,7 @@ def load_sample(
 ) -> Sample:
     """About `max_rows` of the task's rows at most. A smaller sample's customers are all in a larger one.
 
+    A task with `per` draws customers afresh at each snapshot, since one list of theirs has so many rows.
     Without `since` the rows are for training: the whole history, with outcomes if survival needs them.
     """
     values: dict[str, Any] = {"task": task.name, "since": since or datetime(1000, 1, 1)}
@@ -58,6 +63,7 @@ def load_sample(
     rate = min(1.0, max_rows / max(counted["row_count"], 1))
     # An md5 is uniform, so a hex number has its share of the range sorting below it.
     values |= {"hash_limit": f"{int(rate * _HASHES):08x}" if rate < 1 else "g", "weight": 1 / rate}
+    values["is_by_list"] = bool(task.label.per)
 
     def sampled(relation: str) -> pd.DataFrame:
         return warehouse.frame(f"select * from {{{relation}}} where {_IS_SAMPLED}", **values)
@@ -66,12 +72,21 @@ def load_sample(
     if since is None and "survival" in task.predict:
         watermarks = warehouse.frame("select * from {task_watermarks} where task = $task", **values)
         survival = {"outcomes": sampled("outcomes"), "watermarks": watermarks}
+    rows = warehouse.frame(inputs.select(_ROWS, inputs.catalog), **values)
+    if task.label.per:
+        rows["missed_count"] = 0 if since else _missed_counts(rows, sampled("missed_candidates"))
     data = TaskData(
         task=task,
         catalog=warehouse.frame("select * from {catalog} order by feature"),
-        rows=warehouse.frame(inputs.select(_ROWS, inputs.catalog), **values),
+        rows=rows,
         label_versions=sampled("label_versions"),
         now=pd.Timestamp(now),
         **survival,
     )
     return Sample(data, rate)
+
+
+def _missed_counts(rows: pd.DataFrame, missed: pd.DataFrame) -> np.ndarray:
+    key = ["customer_id", "as_of"]
+    counts = rows[key].merge(missed.astype(rows[key].dtypes.to_dict()), how="left", on=key)["missed_count"]
+    return counts.to_numpy(float, na_value=0)

@@ -66,7 +66,7 @@ _WEEKS = """
     select task, customer_id, episode_id, as_of, _weeks_back
     from (select *, case {weeks} end as _weeks_back from {{spine}} as spine where task = $task) as dated
     where _weeks_back is not null and md5(customer_id) <= $last_hash
-    qualify row_number() over (partition by _weeks_back, customer_id order by as_of desc, md5(episode_id)) = 1
+    qualify row_number() over (partition by _weeks_back, customer_id order by as_of desc, md5(customer_id || episode_id)) = 1
 """
 
 
@@ -122,7 +122,10 @@ def _features_of(task: Task, inputs: Inputs) -> list[Row]:
         for feature in inputs.catalog.values()
         if (not task.families or feature["family"] in task.families)
         and feature["aggregate"] != "standing"
-        and (has_episodes or feature["relation"] == "landmark__features")
+        and (
+            feature["relation"] == "landmark__features"
+            or (task.label.per if feature["source"] == "candidates" else has_episodes)
+        )
     ]
 
 
@@ -140,9 +143,9 @@ def _is_steady(feature: Row, history_days: int) -> bool:
     """Whether a feature should look alike from week to week.
 
     Tenure, recency and all-time totals grow, as does a window that the history has not filled yet. Dates draw
-    near, and actions follow the business's own calendar.
+    near, actions follow the business's own calendar, and what is popular comes and goes.
     """
-    if feature["family"] == "actions":
+    if feature["family"] == "actions" or feature["aggregate"] == "popularity":
         return False
     if feature["aggregate"] == "value":
         return json.loads(feature["definition"]).get("type") != "date"

@@ -50,7 +50,7 @@ SAMPLES = {
     "scores": """
         select task, customer_id, episode_id, as_of, eligible,
             score, tier, days_until, expected_value, survival_days,
-            survival_exceeds_days, score_low, score_high, probability_alive
+            survival_exceeds_days, score_low, score_high, probability_alive, rank
         from {scores} as scores
         where task = $task
         order by as_of desc, md5(customer_id), episode_id

@@ -7,7 +7,18 @@ from typing import Any, Literal, Self
 from pydantic import model_validator
 
 from landmark.errors import Refusal
-from landmark.plan.base import Count, Declaration, Number, Positive, Problem, Text, Words, ZeroOrMore, key
+from landmark.plan.base import (
+    Count,
+    Declaration,
+    Name,
+    Number,
+    Positive,
+    Problem,
+    Text,
+    Words,
+    ZeroOrMore,
+    key,
+)
 from landmark.plan.selections import SPELLINGS, AttributeValues
 from landmark.plan.tasks import Task
 
@@ -62,9 +73,14 @@ class CampaignRule:
 class Campaign(Declaration):
     """An audience that is drawn from one task's scores. Campaigns draw in the order declared."""
 
-    never_null = ("consent", "suppress", "top", "frequency_cap")
+    never_null = ("aim_at", "consent", "suppress", "top", "frequency_cap")
 
     task: Text = key(..., "The task whose scores are used.")
+    aim_at: Name | None = key(
+        None,
+        "For a task with `label.per`: the category or item whose likeliest buyers are drawn.",
+        unset="each customer's likeliest",
+    )
     goal: Goal | None = key(
         None,
         "What a contact should do to the task's label. Required unless the task is about purchases or churn.",
@@ -100,6 +116,8 @@ class Campaign(Declaration):
         return self
 
     def check_against(self, task: Task, place: str) -> None:
+        if self.aim_at and not task.label.per:
+            raise Refusal(f"{place}.aim_at needs a task with `per` in its label, and {task.name} has none.")
         if not self.goal_for(task):
             raise Refusal(
                 f"{place} needs `goal: raise` or `goal: lower`: "
@@ -143,6 +161,7 @@ class Campaign(Declaration):
             "task": task.name,
             "decided": task.decided,
             "kind": task.kind,
+            "aim_at": self.aim_at and self.aim_at.strip().lower(),
             "goal": self.goal_for(task),
             "rank_by": self.rank_by,
             "min_score": self.min_score,

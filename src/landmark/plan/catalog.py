@@ -7,6 +7,7 @@ from landmark.errors import Refusal
 from landmark.plan import versions
 from landmark.plan.columns import RESERVED_COLUMNS, Aggregated, Dimension, Feature
 from landmark.plan.episode_features import Activity
+from landmark.plan.pair_features import OfPair
 from landmark.plan.settings import Settings
 from landmark.plan.supplied import FeatureModel
 
@@ -32,6 +33,7 @@ def catalog(
     of_customers: Sequence[Feature],
     of_lines: Sequence[Feature],
     of_episodes: Sequence[Feature],
+    of_pairs: Sequence[Feature],
     feature_models: Sequence[FeatureModel],
 ) -> list[CatalogRow]:
     """A model reads both feature tables side by side, so a name may stand in only one."""
@@ -39,6 +41,7 @@ def catalog(
     for features, source, owner in [
         (of_lines, "purchase lines", "a purchase line"),
         (of_episodes, "episodes", "an episode"),
+        (of_pairs, "candidates", "a candidate"),
     ]:
         for feature in features:
             if feature.name in rows:
@@ -64,6 +67,8 @@ def _computed(feature: Feature, relation: str, source: str) -> CatalogRow:
         source, aggregate = ", ".join(feature.selection.events), feature.agg
     elif isinstance(feature, Activity):
         source, aggregate = ", ".join(feature.events), feature.agg
+    elif isinstance(feature, OfPair):
+        aggregate = "popularity" if feature.is_shared else "pair"
     elif isinstance(feature, Dimension):
         source, aggregate = feature.attribute, "value"
     return CatalogRow(

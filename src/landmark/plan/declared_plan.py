@@ -90,6 +90,10 @@ def _task_row(task: Task) -> dict[str, Any]:
         "is_absent": label.is_absent,
         "ends_episode": label.episode_ends,
         "grace_days": label.grace_days if label.episode_ends else 0,
+        "per": label.per,
+        "is_only_new": label.only_new,
+        "top_count": task.top if label.per else None,
+        "candidate_count": task.candidates if label.per else None,
         "predicts_value": "value" in task.predict,
         "predicts_survival": "survival" in task.predict,
         "eligibility_version": versions.eligibility_version(task),
@@ -102,7 +106,12 @@ def _outcome_selections(task: Task) -> list[dict[str, Any]]:
     label = task.label
     return [
         asdict(selection)
-        | {"task": task.name, "is_indeterminate": is_unclear, "by_line": label.match == "line"}
+        | {
+            "task": task.name,
+            "is_indeterminate": is_unclear,
+            "by_line": label.match == "line",
+            "per": label.per,
+        }
         for selection, is_unclear in [(label.outcomes, False), (label.unclear_outcomes, True)]
         if selection.events
     ]

@@ -13,6 +13,7 @@ from landmark.plan.customer_features import Term, customer_features, telemetry_f
 from landmark.plan.episode_features import LINE_HISTORIES, activity_plan, episode_features, line_features
 from landmark.plan.grids import micros
 from landmark.plan.ledger import Stream, ledger_plan
+from landmark.plan.pair_features import PairPlan
 from landmark.plan.settings import Settings
 from landmark.plan.supplied import Column, FeatureModel
 
@@ -26,7 +27,8 @@ def feature_plan(
     """`episode_columns` are all those of `landmark__input_episodes`."""
     of_customers = customer_features(settings, vocabulary)
     of_lines = line_features(settings)
-    of_episodes = episode_features(settings, episode_columns, of_customers + of_lines)
+    pairs = PairPlan(settings)
+    of_episodes = episode_features(settings, episode_columns, [*of_customers, *of_lines, *pairs.features])
     supplied = [feature for model in feature_models for feature in model.features]
     taken = {feature.name for feature in [*of_customers, *of_episodes, *supplied]}
     event_types = [term.word for term in vocabulary if term.kind == "event"]
@@ -50,6 +52,7 @@ def feature_plan(
         "line_histories": {history.level: history.entity for history in LINE_HISTORIES},
         "episode_features": _dicts(of_episodes),
         "episode_activity": activity.as_dict(),
+        "pairs": pairs.as_dict(),
         "feature_models": [
             {
                 "name": model.name,
@@ -60,7 +63,12 @@ def feature_plan(
             for model in feature_models
         ],
         "catalog": catalog(
-            settings, of_customers, of_lines, [*of_episodes, *activity.features], feature_models
+            settings,
+            of_customers,
+            of_lines,
+            [*of_episodes, *activity.features],
+            pairs.features,
+            feature_models,
         ),
     }
     return to_jsonable_python(plan)

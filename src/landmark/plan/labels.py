@@ -81,6 +81,10 @@ class Label(Declaration):
         "With `every: event`, whether an outcome belongs to one purchase line or to all of the customer's.",
         unset="`line` for returns, and else `customer`",
     )
+    per: Literal["category", "item_id"] | None = key(
+        None, "Predict the event for each value of this column, and rank the values for each customer."
+    )
+    only_new: bool = key(False, "With `per`: only values that the customer has never had such an event with.")
     gap_days: ZeroOrMore = key(0, "The wait between the snapshot and the start of the window.")
     follow_up: Positive | None = key(
         None,
@@ -105,6 +109,12 @@ class Label(Declaration):
             raise Problem(".agg measures events. Use it with `event`, not with `absent` or `episode_ends`.")
         if "grace_days" in self.model_fields_set and not self.episode_ends:
             raise Problem(".grace_days is about renewals. Use it with `episode_ends: true`, or remove it.")
+        if self.only_new and not self.per:
+            raise Problem(".only_new goes with `per: category` or `per: item_id`. Add one, or remove it.")
+        if self.per and (self.absent or self.episode_ends or self.agg or self.unclear_outcomes.events):
+            raise Problem(
+                ".per ranks the chances of an `event`. Remove absent, episode_ends, agg and indeterminate."
+            )
         if sum(length is not None for length in (self.hours, self.days, self.months)) != 1:
             raise Problem(" needs exactly one of horizon_hours, horizon_days, horizon_months.")
         if self.follow_up and self.follow_up < self.horizon_days:
@@ -162,6 +172,8 @@ class Label(Declaration):
             "is_purchase": self.is_purchase,
             "ends_episode": self.episode_ends,
             "match": self.match,
+            "per": self.per,
+            "only_new": self.only_new,
             "indeterminate": asdict(self.unclear_outcomes),
             "agg": self.agg,
             "gap_days": self.gap_days,

@@ -37,6 +37,8 @@ class OutcomeHistory:
         label = task.label
         if label.episode_ends or label.match == "line":
             return None
+        if label.per:
+            return cls("pair")
         if label.is_purchase and task.is_binary and not label.where:
             return cls("purchase")
         slug = re.sub("[^a-z0-9]+", "_", label.events[0])[:20]
@@ -57,9 +59,9 @@ class OutcomeHistory:
 
 
 def outcome_features(task: Task, roles: dict[str, list[str]]) -> list[Feature]:
-    """None where the built-in purchase features are that history already."""
+    """None where the built-in features of purchases, or of pairs, are that history already."""
     history, label = OutcomeHistory.of(task), task.label
-    if history is None or history.prefix == "purchase":
+    if history is None or history.prefix in ("purchase", "pair"):
         return []
     family = next((each for role, each in _FAMILIES.items() if label.events[0] in roles[role]), "usage")
     subject = " or ".join(label.events).replace("_", " ") + "".join(map(_described, label.outcomes.where))

@@ -8,11 +8,13 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, PrivateAttr, WithJsonSchema, model_validator
 
 from landmark.plan.base import (
+    Count,
     Declaration,
     Moment,
     Positive,
     Problem,
     Texts,
+    Unversioned,
     as_list,
     key,
     moment_text,
@@ -51,6 +53,7 @@ class Task(Declaration):
         "week",
         "When a snapshot is taken: on a grid, or once as each event or episode arrives. "
         "Weeks start on Monday at 00:00 UTC, and months on the 1st.",
+        unset="`week`; with `label.per`, `month`, scored every week",
     )
     score_every: Annotated[str, BeforeValidator(_grid_name), _schedule()] | None = key(
         None, "A finer grid for scoring. Only the snapshots of `every` train.", unset="as `every`"
@@ -77,6 +80,10 @@ class Task(Declaration):
         "all", "`holdout` learns only from customers whom a campaign held back, which gives untreated risk."
     )
     trusted_inputs: Texts = key([], "Fields, attributes or features that you vouch were known at the time.")
+    top: Annotated[Count, Unversioned] = key(
+        10, "With `label.per`: how many of each customer's best candidates are published."
+    )
+    candidates: Count = key(100, "With `label.per`: the most candidates that are scored for one customer.")
 
     _name: str = PrivateAttr("")
 
@@ -97,6 +104,23 @@ class Task(Declaration):
             raise Problem(".recall is a share. Give a number up to 1, such as 0.8.")
         return self
 
+    @model_validator(mode="after")
+    def _can_rank(self) -> Self:
+        if not self.label.per:
+            if unused := sorted(self.model_fields_set & {"top", "candidates"}):
+                raise Problem(f".{unused[0]} goes with `per` in the label. Add that, or remove it.")
+        elif self.decided != "grid" or self.population.episode:
+            raise Problem(
+                " has label.per, which ranks for customers on a schedule. Remove its event or episode."
+            )
+        elif self.predict:
+            raise Problem(" has label.per, which gives a chance and a rank, and no more. Remove predict.")
+        elif self.families and "product" not in self.families:
+            raise Problem(" has label.per, whose features are in the family `product`. Add it to families.")
+        elif self.top > self.candidates:
+            raise Problem(f".top is above its {self.candidates} candidates. Lower top, or raise candidates.")
+        return self
+
     @classmethod
     def declared(cls, name: str, written: Any, roles: EventRoles | None = None) -> Self:
         """One task on its own, as it would stand under `landmark_tasks`."""
@@ -109,9 +133,12 @@ class Task(Declaration):
         if (
             "predict" not in self.model_fields_set
             and label.is_purchase
-            and not (label.is_absent or label.agg)
+            and not (label.is_absent or label.agg or label.per)
         ):
             update["predict"] = ["value"]
+        # A customer has a row for each candidate, so few snapshots give plenty to learn from.
+        if label.per and "every" not in self.model_fields_set:
+            update |= {"every": "month", "score_every": self.score_every or "week"}
         task = self.model_copy(update=update)
         task._name = name
         return task
@@ -159,7 +186,9 @@ class Task(Declaration):
     def is_about_buying(self) -> bool:
         """Whether a model of repeat buying can answer it from customers' pasts, with no label."""
         population, label = self.population, self.label
-        if self.decided != "grid" or population.episode or not label.is_purchase or label.agg == "mean":
+        if self.decided != "grid" or population.episode or label.per:
+            return False
+        if not label.is_purchase or label.agg == "mean":
             return False
         # What followed a snapshot is read from later ones, so whoever buys has to be in the next.
         step_days = 31 if self.grids[0].is_monthly else self.grids[0].step_us / DAY_US

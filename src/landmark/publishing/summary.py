@@ -7,6 +7,8 @@ from landmark.build import Build, progress
 from landmark.engines.warehouse import Warehouse
 from landmark.state.places import report_path
 
+_METRICS = {"roc_auc": "AUC", "mae": "MAE", "map_at_10": "MAP@10"}
+
 _TASKS = """
     select
         statuses.task,
@@ -19,6 +21,7 @@ _TASKS = """
         tested.metric,
         tested.value
     from {task_status} as statuses
+    inner join {tasks} as tasks on statuses.task = tasks.task
     left join {models} as models on statuses.model_id = models.model_id
     left join (
         select task, count(*) as row_count, max(as_of) as as_of from {new_scores} as scores group by task
@@ -27,7 +30,7 @@ _TASKS = """
         on statuses.task = tested.task
         and tested.is_served
         and tested.split = 'test'
-        and tested.metric in ('roc_auc', 'mae')
+        and tested.metric in ('mae', case when tasks.per is null then 'roc_auc' else 'map_at_10' end)
     order by statuses.task
 """
 
@@ -60,7 +63,7 @@ def _outcome(task: dict[str, Any]) -> str:
     if task["row_count"]:
         outcome = f"scored {task['row_count']:,} rows as of {task['as_of']:%Y-%m-%d %H:%M}"
     if task["value"] is not None:
-        outcome += f"; test {'AUC' if task['metric'] == 'roc_auc' else 'MAE'} {task['value']:.3f}"
+        outcome += f"; test {_METRICS[task['metric']]} {task['value']:.3f}"
     if task["needs_new_holdout"]:
         outcome += " (needs a new holdout)"
     return outcome + (f". {task['message']}" if task["status"] == "quarantined" else ".")

@@ -8,12 +8,14 @@ from landmark.report.content import Row, TaskResults
 MAX_CALIBRATION_ERROR = 0.05
 # The same for a number, whose total may be off by this share.
 MAX_BIAS = 0.15
-# What a rule must gain, beyond noise, for its lead to matter: in AUC, and as a share of the error.
+# What a rule must gain, beyond noise, for its lead to matter: in AUC or MAP, and as a share of the error.
 _AUC_LEAD, _ERROR_LEAD = 0.002, 0.01
 _RULES = {
     "last_period": "The last period's own outcome",
     "best_input": "One input alone",
     "recency": "Recency alone",
+    "popularity": "Popularity alone",
+    "own_counts": "Counting what each customer took before",
 }
 
 
@@ -95,7 +97,7 @@ def _is_behind(task: TaskResults, rule: str) -> bool:
         return (task.tested(f"{metric}_lead", rule) or {}).get(end) or 0.0
 
     if task.is_binary:
-        return lead("roc_auc", "upper") < -_AUC_LEAD
+        return lead("map_at_10" if task.declared.label.per else "roc_auc", "upper") < -_AUC_LEAD
     mae, rmse = (_ERROR_LEAD * (task.tested(metric) or {}).get("value", 0) for metric in ("mae", "rmse"))
     return lead("rmse", "upper") < -rmse or (lead("mae", "upper") < -mae and lead("rmse", "lower") <= 0)
 
@@ -105,6 +107,11 @@ def _may_affect(alert: Row, task: TaskResults) -> bool:
 
 
 def _contrast(task: TaskResults) -> str:
+    if (ours := task.tested("precision_at_1")) and (popular := task.tested("precision_at_1", "popularity")):
+        return (
+            f"In the test, of customers who took anything, {ours['value']:.1%} took their first candidate, "
+            f"and {popular['value']:.1%} the most popular one."
+        )
     outcomes = [row["actual"] for row in task.lift if row["model"] == task.predictor]
     if not outcomes or None in outcomes:
         return "The scores passed their test."

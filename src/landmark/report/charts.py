@@ -22,6 +22,8 @@ MODELS = {
     "pareto_nbd": ("Pareto/NBD", "#d9822b"),
     "best_input": ("Best single input", "#5b7fb8"),
     "last_period": ("Last period", "#8c6d46"),
+    "popularity": ("Popularity", "#d9822b"),
+    "own_counts": ("Own counts", "#8a63b8"),
     "recency": ("Recency", "#c9577a"),
     "base_rate": ("Base rate", "#98a2ab"),
     "constant": ("Constant", "#98a2ab"),

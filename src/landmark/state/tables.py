@@ -19,6 +19,7 @@ _SCORE = _KEY | {
     "eligible": _FLAG,
     "model_id": _TEXT,
     **dict.fromkeys(["score_low", "score_high", "probability_alive", "survival_exceeds_days"], _NUMBER),
+    "rank": pa.int32(),
 }
 _CHOICE = {"score": _NUMBER, "uplift": _NUMBER, "ranked_by": _TEXT, "model_id": _TEXT}
 _STAMPS = {"dataset": _TEXT, "run_id": _TEXT, "recorded_at": TIME, "format_version": pa.int32()}

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # Memory grows with rows times inputs, so past this many inputs the cap on rows shrinks in proportion.
 _WIDE = 60
+# A customer's candidates say much the same, so a task with `per` takes this share of the cap.
+_LIST_SHARE = 0.4
 
 
 class Trainer:
@@ -109,7 +111,8 @@ class Trainer:
     def _sample(self, task: Task) -> "Sample":
         from landmark.loading.samples import load_sample
 
-        sample = load_sample(self.warehouse, self.inputs, task, self.now, self.max_rows)
+        max_rows = int(self.max_rows * _LIST_SHARE) if task.label.per else self.max_rows
+        sample = load_sample(self.warehouse, self.inputs, task, self.now, max_rows)
         share = f", {sample.rate:.1%} of its customers" if sample.rate < 1 else ""
         progress(f"{task.name}: read {len(sample.data.rows):,} rows{share}.")
         return sample
