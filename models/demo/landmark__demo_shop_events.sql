@@ -11,6 +11,12 @@ products as (
 steps as (
     select
         *,
+        -- Of 12 products, the customer's favourite is the first to be viewed so many times as often as any other.
+        floor(12 * case
+            when {{ landmark.demo_draw('wants the favourite', 'spell_id') }} < 1 - 12 / (11 + {{ landmark.demo_effect('favourite', 'true') }})
+                then {{ landmark.demo_draw('favourite', 'visitor_id') }}
+            else {{ landmark.demo_draw('product', 'spell_id') }}
+        end) as first_product_no,
         {{ landmark.count_up_to('view_count - 1') }} as step_no
     from spells
 ),
@@ -27,8 +33,7 @@ viewed as (
         steps.started_day + floor(steps.step_no / 2) * (steps.ended_day - steps.started_day) / 2
         + steps.step_no * 0.002 as viewed_day
     from steps
-    inner join products
-        on (floor(12 * {{ landmark.demo_draw('product', 'spell_id') }}) + 5 * steps.step_no) % 12 = products.product_no
+    inner join products on (steps.first_product_no + 5 * steps.step_no) % 12 = products.product_no
 ),
 
 bought as (

@@ -20,6 +20,9 @@ models:
   - name: landmark__episode_activity
     description: What a customer has done since an episode began, and how that ranks among comparable episodes, at each snapshot.
 
+  - name: landmark__peer_shares
+    description: For each candidate that is a bestseller, the percentage of the customer's 50 nearest peers who had taken it.
+
   - name: landmark__pair_features
     description: For tasks with `per`, a customer's history with each candidate, and the candidate's own popularity.
 

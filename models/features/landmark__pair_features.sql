@@ -67,3 +67,9 @@ left join history as pair on candidates.pair_entity = pair.entity_id and candida
 left join history as customer on candidates.customer_entity = customer.entity_id and candidates.as_of_us = customer.as_of_us
 left join {{ ref('landmark__popularity') }} as popularity
     on candidates.task = popularity.task and candidates.as_of = popularity.as_of and candidates.episode_id = popularity.episode_id
+left join {{ ref('landmark__peer_shares') }} as peers
+    on
+        candidates.task = peers.task
+        and candidates.customer_id = peers.customer_id
+        and candidates.episode_id = peers.episode_id
+        and candidates.as_of = peers.as_of

@@ -27,6 +27,12 @@ SETTINGS = {
             "label": {"absent": "purchase", "horizon_months": 1},
         },
         "spend": {"every": "36 hours", "label": {"event": "purchase", "agg": "sum", "horizon_hours": 30}},
+        "next": {
+            "every": "week",
+            "label": {"event": "purchase", "per": "item_id", "horizon_days": 7},
+            "candidates": 4,
+            "top": 2,
+        },
         "lines": {
             "every": "event",
             "population": {"event": "purchase"},

@@ -45,9 +45,7 @@ def test_the_data_revises_labels_and_holds_the_awkward_text(spark):
 
 def test_a_model_trained_on_spark_gives_the_same_scores_on_duckdb(spark, duck):
     assert not duck.query("select is_retrained from landmark__task_status").is_retrained.any()
-    scores = (
-        "select task, customer_id, episode_id, as_of, model_id, score, tier, reason_1 from landmark__scores"
-    )
+    scores = "select task, customer_id, episode_id, as_of, model_id, score, rank, tier, reason_1 from landmark__scores"
     assert_same(spark, duck, scores, 1e-6)
     assert spark.query("select distinct score from landmark__scores where task = 'lines'").size > 10
 

@@ -22,7 +22,7 @@ from landmark.learning.rules import (
 )
 from landmark.learning.scorer import Predictor, Scorer
 from landmark.learning.splits import Split
-from landmark.learning.trees import AMOUNT, CHANCE, LIFETIME, MEAN, MEDIAN, Growth, Trees, fit_trees
+from landmark.learning.trees import AMOUNT, CHANCE, DEEP, LIFETIME, MEAN, MEDIAN, Growth, Trees, fit_trees
 
 XGBOOST = "xgboost"
 _COMMON_PER_RARE = 8
@@ -62,6 +62,9 @@ def choose(
     shares = _LINEAR_SHARES if objective == CHANCE else (0.0,)
     best = None if is_head else fit_best_input(history, catalog, split.train)
     growing = Growth(linear_share=max(shares), validation=held)
+    if history.task.label.per and not history.task.label.only_new:
+        # A pair's past only means something beside the customer's and the item's, which takes deeper trees.
+        growing = replace(growing, depth=DEEP)
     trial = Choices(
         objective, XGBOOST, growing, best_input=best.inputs[0].name if best else None, is_head=is_head
     )

@@ -1,6 +1,6 @@
 """The one-line rules that an analyst would try: the label's own value in the last period, and the best single input.
 
-To say what is bought next, they would also try what is popular, and what the customer has bought most.
+To say what is bought next, they would also try what is popular, what the customer has bought most, and what their peers buy.
 """
 
 from dataclasses import asdict, dataclass, replace
@@ -14,11 +14,11 @@ from landmark.learning.data import History
 from landmark.learning.encoding import Input, learn_inputs
 from landmark.learning.linear import signed_log
 from landmark.learning.metrics import auc
-from landmark.plan.pair_features import OWN_COUNT, POPULAR_SHARE
+from landmark.plan.pair_features import OWN_COUNT, PEER_SHARE, POPULAR_SHARE
 
 LAST_PERIOD, BEST_INPUT = "last_period", "best_input"
-POPULARITY, OWN_COUNTS = "popularity", "own_counts"
-OF_LISTS = {POPULARITY: POPULAR_SHARE, OWN_COUNTS: OWN_COUNT}
+POPULARITY, OWN_COUNTS, PEERS = "popularity", "own_counts", "similar_customers"
+OF_LISTS = {POPULARITY: POPULAR_SHARE, OWN_COUNTS: OWN_COUNT, PEERS: PEER_SHARE}
 _MAX_ROWS = 20_000
 # A category's own figure counts as much as everyone's once it has this many rows.
 _PRIOR_ROWS = 10

@@ -31,7 +31,7 @@ _PARAMETERS = {
 _MIN_DAYS = 0.01
 _PATIENCE = 15
 _SKETCH_ROWS = 4_000
-_DEEP, _DEEP_ROWS, _DEEP_GAIN = 5, 50_000, 0.002
+DEEP, _DEEP_ROWS, _DEEP_GAIN = 5, 50_000, 0.002
 
 
 @dataclass(frozen=True)
@@ -129,10 +129,9 @@ def _search(
         )
 
     shallow = boost(growth.depth)
-    if train.num_row() >= _DEEP_ROWS and (deep := boost(_DEEP)).best_score < shallow.best_score * (
-        1 - _DEEP_GAIN
-    ):
-        return deep, _DEEP
+    may_deepen = growth.depth < DEEP and train.num_row() >= _DEEP_ROWS
+    if may_deepen and (deep := boost(DEEP)).best_score < shallow.best_score * (1 - _DEEP_GAIN):
+        return deep, DEEP
     return shallow, growth.depth
 
 

@@ -11,7 +11,7 @@ from landmark.learning.evaluation import Estimates
 from landmark.learning.lists import MAP
 from landmark.learning.metrics import is_clearly_positive
 from landmark.learning.procedure import Procedure
-from landmark.learning.rules import BEST_INPUT, LAST_PERIOD, OWN_COUNTS, POPULARITY
+from landmark.learning.rules import BEST_INPUT, LAST_PERIOD, OWN_COUNTS, PEERS, POPULARITY
 from landmark.learning.short_history import Forecast
 
 _NAMES = {
@@ -27,6 +27,7 @@ _NAMES = {
     BEST_INPUT: "the best single input",
     POPULARITY: "popularity",
     OWN_COUNTS: "the customer's own counts",
+    PEERS: "what similar customers took",
 }
 _WITH_TREES = (XGBOOST, BLEND)
 

@@ -30,6 +30,12 @@ tasks:
     population: {has: purchase, within_days: 364}
     label: {event: purchase, agg: sum, horizon_days: 60}
 
+  next_product:
+    from: "2024-03-01"
+    population: {has: purchase, within_days: 364}
+    label: {event: purchase, per: item_id, horizon_days: 28}
+    top: 3
+
   inactive_60d:
     every: month
     from: "2023-12-01"

@@ -1,7 +1,7 @@
 """The columns of a task with `per`, whose row is a pair: a customer and a candidate.
 
-Their formulas read the relations of `landmark__pair_features`: `candidates`, `popularity`, and the ledger's totals
-for the `pair` and for the `customer`.
+Their formulas read the relations of `landmark__pair_features`: `candidates`, `popularity`, `peers`, and the
+ledger's totals for the `pair` and for the `customer`.
 """
 
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from landmark.plan.grids import period
 from landmark.plan.ledger import Total
 from landmark.plan.settings import Settings
 
-# The inputs of the two rules that a model has to beat.
-OWN_COUNT, POPULAR_SHARE = "pair_weight", "candidate_share_28d"
+# The inputs of the rules that a model has to beat.
+OWN_COUNT, POPULAR_SHARE, PEER_SHARE = "pair_weight", "candidate_share_28d", "pair_peer_share"
 
 _TOTALS = [
     *(Total(f"days_{days}d", (1,), "count", days) for days in (28, 91, 364)),
@@ -43,7 +43,14 @@ _OF_THE_PAIR = [
 # These depend on other customers too.
 _OF_THE_CROWD = [
     ("pair_affinity", None, "coalesce(candidates.affinity, 0)", "how well it goes with what they {did}"),
-    ("pair_affinity_place", None, "candidates.related_place", "its place among what similar customers {did}"),
+    ("pair_affinity_place", None, "candidates.related_place", "its place among all that goes with what they {did}"),
+    (PEER_SHARE, None, "peers.peer_share", "percent of similar customers who {did} it"),
+    (
+        "pair_peer_lift",
+        None,
+        "peers.peer_share / (1 + cast(100 * popularity.customers_364d as double) / nullif(popularity.active_364d, 0))",
+        "its popularity among similar customers against all",
+    ),
     *(
         (
             f"candidate_share_{days}d",
@@ -51,7 +58,7 @@ _OF_THE_CROWD = [
             f"cast(100 * popularity.customers_{days}d as double) / nullif(popularity.active_{days}d, 0)",
             f"percent of the last {days} days' customers who {{did}} it",
         )
-        for days in (7, 28, 91)
+        for days in (7, 28, 91, 364)
     ),
     (
         "candidate_trend",

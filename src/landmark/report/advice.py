@@ -15,6 +15,7 @@ _RULES = {
     "best_input": "One input alone",
     "recency": "Recency alone",
     "popularity": "Popularity alone",
+    "similar_customers": "Counting what similar customers took",
     "own_counts": "Counting what each customer took before",
 }
 

@@ -23,6 +23,7 @@ MODELS = {
     "best_input": ("Best single input", "#5b7fb8"),
     "last_period": ("Last period", "#8c6d46"),
     "popularity": ("Popularity", "#d9822b"),
+    "similar_customers": ("Similar customers", "#c9577a"),
     "own_counts": ("Own counts", "#8a63b8"),
     "recency": ("Recency", "#c9577a"),
     "base_rate": ("Base rate", "#98a2ab"),

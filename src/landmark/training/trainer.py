@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # Memory grows with rows times inputs, so past this many inputs the cap on rows shrinks in proportion.
 _WIDE = 60
 # A customer's candidates say much the same, so a task with `per` takes this share of the cap.
-_LIST_SHARE = 0.4
+_LIST_SHARE = 0.5
 
 
 class Trainer:

@@ -8,6 +8,7 @@ TASKS = {
     "purchase_7d",
     "order_42d",
     "spend_60d",
+    "next_product",
     "inactive_60d",
     "subscription_churn",
     "return_risk",
@@ -72,6 +73,17 @@ def test_models_find_each_true_effect(demo, effect, task, truth, cause):
     share_found = math.log(score_ratio(demo, task, truth, cause)) / math.log(stated)
     # A hidden trait shows only through behaviour, and most customers have bought too little to show it.
     assert (0.15 if truth == PERSON else 0.5) < share_found < 1.6
+
+
+def test_lists_of_three_find_favourites_that_popularity_cannot(demo):
+    lists = demo.query(
+        "select list(rank order by score desc, rank) as ranks from landmark__scores "
+        "where task = 'next_product' group by customer_id"
+    )
+    assert {tuple(ranks) for ranks in lists.ranks} == {(1, 2, 3)}
+    assert demo.query("from landmark__scores where rank is not null and task != 'next_product'").empty
+    tested = demo.query("from landmark__metrics where split = 'test' and metric = 'map_at_10'")
+    assert tested.value[tested.is_served].item() > tested.value[tested.model == "popularity"].item() + 0.05
 
 
 def test_loyal_customers_are_less_likely_to_go_quiet(demo):
