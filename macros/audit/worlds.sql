@@ -192,6 +192,7 @@
         {%- for origin, planted in [
             ('recent', {'available_at': just_after}),
             ('recent', new),
+            ('recent', dict(new, item_id="item_id || '+'", category="category || '+'")),
             ('recent', dict(new, order_id='order_id', event_time=landmark.add_days('event_time', -7))),
             ('recent', dict(new, event_time=at, available_at=just_after if cutoff.is_decision else at)),
             ('late_outcomes', dict(
@@ -250,7 +251,8 @@
     {% endset %}
 
     {# In the altered world the ids merge in pairs, and each pair into a new one. Half of the old links stay, to make chains.
-       That comes an hour on, so that the late rows first reach the ids that they were planted for. #}
+       That comes an hour on, so that the late rows first reach the ids that they were planted for. A third of the ids
+       are left alone, or a leak that looks a customer up in a later snapshot would find nobody. #}
     {% set identities %}
         select visitor_id, customer_id, linked_at, available_at from {{ ref('landmark__input_identities') }}
         where visitor_id {{ sampled }} {% if not is_altered %} and available_at <= {{ at }} {% endif %}
@@ -261,7 +263,8 @@
             coalesce(case when row_number() over by_id % 2 = 0 then lag(visitor_id) over by_id end, visitor_id || '+'),
             {{ at }}, {{ landmark.add_days(at, 1 / 24) }}
         from {{ landmark.scratch('visitors') }}
-        where visitor_id not in (select visitor_id from {{ ref('landmark__links') }}) or {{ landmark.draw('visitor_id') }} < 0.5
+        where {{ landmark.draw('visitor_id') }}
+            < case when visitor_id in (select visitor_id from {{ ref('landmark__links') }}) then 0.5 else 0.67 end
         window by_id as (order by visitor_id)
         {%- endif %}
     {% endset %}

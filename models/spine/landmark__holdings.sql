@@ -5,7 +5,7 @@ with days as (
         calendar.as_of,
         picks.customer_id,
         picks.episode_id,
-        floor({{ landmark.days_between('picks.event_time', 'calendar.as_of') }}) as age_days,
+        {{ landmark.day_no('calendar.as_of') }} - {{ landmark.day_no('picks.event_time') }} as age_days,
         max(picks.known_from) as known_at
     from {{ ref('landmark__picks') }} as picks
     inner join {{ ref('landmark__calendar') }} as calendar
@@ -27,7 +27,7 @@ select
     sum(cast(power(0.5, age_days / 120) as decimal(9, 6))) as weight,
     sum(cast(power(0.5, age_days / 30) as decimal(9, 6))) as recent_weight,
     min(age_days) as idle_days,
-    bool_or(age_days >= 336 and age_days < 364) as is_from_year_ago,
+    bool_or(age_days > 336 and age_days <= 364) as is_from_year_ago,
     max(known_at) as known_at
 from days
 group by task, as_of, customer_id, episode_id

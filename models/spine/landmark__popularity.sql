@@ -19,7 +19,7 @@ crowds as (
         task,
         as_of,
         {%- for days in windows %}
-        count(*) filter (where idle_days < {{ days }}) as active_{{ days }}d,
+        count(*) filter (where idle_days <= {{ days }}) as active_{{ days }}d,
         {%- endfor %}
         max(known_at) as known_at
     from customers
@@ -32,7 +32,7 @@ items as (
         as_of,
         episode_id,
         {%- for days in windows %}
-        count(*) filter (where idle_days < {{ days }}) as customers_{{ days }}d,
+        count(*) filter (where idle_days <= {{ days }}) as customers_{{ days }}d,
         {%- endfor %}
         count(*) filter (where is_from_year_ago) as customers_year_ago,
         count(*) as customers_all,

@@ -76,15 +76,15 @@ class Campaign(Declaration):
     never_null = ("aim_at", "consent", "suppress", "top", "frequency_cap")
 
     task: Text = key(..., "The task whose scores are used.")
-    aim_at: Name | None = key(
-        None,
-        "For a task with `label.per`: the category or item whose likeliest buyers are drawn.",
-        unset="each customer's likeliest",
-    )
     goal: Goal | None = key(
         None,
         "What a contact should do to the task's label. Required unless the task is about purchases or churn.",
         unset="`raise` for purchases, `lower` for churn",
+    )
+    aim_at: Name | None = key(
+        None,
+        "For a task with `label.per`: the category or item whose likeliest buyers are drawn.",
+        unset="each customer's likeliest",
     )
     rank_by: Literal["score", "uplift", "random"] = key(
         "score", "Who comes first: the highest score, those whom a contact moves most, or anyone."

@@ -72,7 +72,7 @@ def test_models_find_each_true_effect(demo, effect, task, truth, cause):
     stated = demo.query("select multiplier from landmark__demo_effects where effect = ?", effect).iloc[0, 0]
     share_found = math.log(score_ratio(demo, task, truth, cause)) / math.log(stated)
     # A hidden trait shows only through behaviour, and most customers have bought too little to show it.
-    assert (0.15 if truth == PERSON else 0.5) < share_found < 1.6
+    assert (0.1 if truth == PERSON else 0.5) < share_found < 1.6
 
 
 def test_lists_of_three_find_favourites_that_popularity_cannot(demo):

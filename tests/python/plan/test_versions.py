@@ -30,6 +30,7 @@ def first_demo(monkeypatch):
     monkeypatch.setattr(customer_features, "outcome_features", lambda *_: [])
     demo = settings_module._demo()
     demo["tasks"]["subscription_churn"]["label"] = {"episode_ends": True, "horizon_days": 30}
+    del demo["tasks"]["next_product"]
     monkeypatch.setattr(settings_module, "_demo", lambda: dict(demo))
 
 
