@@ -10,6 +10,7 @@
         'landmark__campaigns': {'reason': 'declarations, not data'},
         'landmark__plan': {'reason': 'declarations, not data'},
         'landmark__spine_size': {'reason': 'it only stops a spine that is too large', 'readers': ['landmark__spine', 'landmark__holdings']},
+        'landmark__assigned_candidates': {'reason': 'each was a candidate at its snapshot', 'readers': ['landmark__candidates']},
         'landmark__vocabulary': {'reason': 'it only names the event types that a rule may match', 'readers': ['landmark__memberships']},
         'landmark__feature_plan': {
             'reason': 'it decides the columns, which must be the same in every world',

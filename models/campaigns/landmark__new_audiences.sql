@@ -21,6 +21,19 @@ assignments as (
     inner join this_run on not this_run.is_backdated
 ),
 
+-- A later model may drop a customer's candidate from the top of their list, which is no reason to drop the customer.
+reachable as (
+    select distinct
+        candidates.campaign_id,
+        candidates.task,
+        candidates.customer_id,
+        case when tasks.per is null then candidates.episode_id end as episode_id,
+        candidates.as_of,
+        candidates.round_at
+    from {{ ref('landmark__campaign_candidates') }} as candidates
+    inner join {{ ref('landmark__tasks') }} as tasks on candidates.task = tasks.task
+),
+
 -- The current round, less anyone who has withdrawn consent or been suppressed since it was drawn.
 audiences as (
     select
@@ -28,14 +41,14 @@ audiences as (
         this_run.run_id as built_by
     from assignments
     cross join this_run
-    inner join {{ ref('landmark__campaign_candidates') }} as candidates
+    inner join reachable
         on
-            assignments.campaign_id = candidates.campaign_id
-            and assignments.task = candidates.task
-            and assignments.customer_id = candidates.customer_id
-            and assignments.episode_id = candidates.episode_id
-            and assignments.as_of = candidates.as_of
-            and assignments.round_at = candidates.round_at
+            assignments.campaign_id = reachable.campaign_id
+            and assignments.task = reachable.task
+            and assignments.customer_id = reachable.customer_id
+            and assignments.as_of = reachable.as_of
+            and assignments.round_at = reachable.round_at
+    where reachable.episode_id is null or assignments.episode_id = reachable.episode_id
 )
 
 select * from audiences

@@ -2,6 +2,9 @@ models:
   - name: landmark__outcome_events
     description: The events that each task's label selects, credited to the customer and to the visitors they were.
 
+  - name: landmark__assigned_candidates
+    description: The candidates with which campaigns have drawn customers. They stay in the spine, so that their outcomes are measured.
+
   - name: landmark__picks
     description: For tasks with `per`, each event in which a customer took a category or an item, which is its `episode_id`.
 

@@ -49,7 +49,8 @@ aims as (
         on popularity.task = campaigns.task and lower(popularity.episode_id) = campaigns.aim_at
 ),
 
--- The sources take turns: three of the customer's own for each popular one and each related one. A campaign's aim goes first.
+-- The sources take turns: three of the customer's own for each popular one and each related one.
+-- What a campaign aims at, or has drawn a customer with, has turn 0. It is kept beside the list, and displaces nothing.
 offers as (
     select
         task,
@@ -95,6 +96,22 @@ offers as (
         union all
         select task, as_of, episode_id, 0 as turn from aims
     ) as common on members.task = common.task and members.as_of = common.as_of
+
+    union all
+
+    select
+        assigned.task,
+        assigned.as_of,
+        assigned.customer_id,
+        assigned.episode_id,
+        0 as turn,
+        null as weight,
+        null as recent_weight,
+        null as affinity,
+        null as related_place
+    from {{ ref('landmark__assigned_candidates') }} as assigned
+    inner join popularity
+        on assigned.task = popularity.task and assigned.as_of = popularity.as_of and assigned.episode_id = popularity.episode_id
 ),
 
 pairs as (
@@ -103,7 +120,8 @@ pairs as (
         as_of,
         customer_id,
         episode_id,
-        min(turn) as turn,
+        min(nullif(turn, 0)) as turn,
+        min(turn) = 0 as is_kept,
         max(weight) as weight,
         max(recent_weight) as recent_weight,
         max(affinity) as affinity,
@@ -126,5 +144,6 @@ inner join members on pairs.task = members.task and pairs.as_of = members.as_of 
 inner join tasks on pairs.task = tasks.task
 where not tasks.is_only_new or pairs.weight is null
 qualify
-    row_number() over (partition by pairs.task, pairs.as_of, pairs.customer_id order by pairs.turn, pairs.episode_id)
+    row_number() over (partition by pairs.task, pairs.as_of, pairs.customer_id order by pairs.turn nulls last, pairs.episode_id)
     <= tasks.candidate_count
+    or pairs.is_kept

@@ -7,7 +7,7 @@ def model(dbt, session):
         session,
         served_features.compare,
         served_features.SCHEMA,
-        state=["score_log"],
+        state=["score_log", "erasures"],
         build=dbt.ref("landmark__build"),
         clock=dbt.ref("landmark__clock"),
         spine=dbt.ref("landmark__spine"),

@@ -10,15 +10,16 @@ from landmark.learning.baselines import Baseline, fit_baselines
 from landmark.learning.buying import BLEND, PARETO, fit_buying, with_trees
 from landmark.learning.calibration import fit_intercept, fit_ratios, fit_slope, weekly_shifts
 from landmark.learning.data import History
+from landmark.learning.list_trees import has_two_steps, of_takers, with_taking
 from landmark.learning.lists import MAP, list_metrics
 from landmark.learning.metrics import Resampler, is_clearly_positive, log_losses
 from landmark.learning.rules import (
     BEST_INPUT,
     LAST_PERIOD,
-    OF_LISTS,
     POPULARITY,
     fit_best_input,
     fit_last_period,
+    fit_of_lists,
 )
 from landmark.learning.scorer import Predictor, Scorer
 from landmark.learning.splits import Split
@@ -140,6 +141,12 @@ def _fit(
         guide = scorers.get(PARETO) or (
             guide if guide.inputs and history.task.label.is_purchase else scorers.get(BEST_INPUT, guide)
         )
+    whole, in_two_steps = sample, history.task.label.per and has_two_steps(sample)
+    if growth and in_two_steps:
+        sample = of_takers(whole)
+        learned = _thin(sample, sample["label"])
+        if growth.validation is not None:
+            growth = replace(growth, validation=of_takers(growth.validation))
     if growth and objective in (CHANCE, AMOUNT) and not choices.is_head:
         guide, mean = (
             guide.centred(history, learned, has_level=False),
@@ -150,6 +157,7 @@ def _fit(
             held = _thin(held, held["label"]) if objective == CHANCE else held
             growth = replace(growth, validation=_with_season(history, guide, held, mean))
     if growth and (trees := fit_trees(history, catalog, learned, objective, growth)):
+        trees = with_taking(trees, history, catalog, whole) if in_two_steps else trees
         scorers[XGBOOST] = Scorer(XGBOOST, objective, trees)
     if POPULARITY in scorers:
         # Equal scores are placed by popularity, so the base rate would be that rule again.
@@ -164,8 +172,8 @@ def _rules(
         LAST_PERIOD: fit_last_period(history, catalog, sample),
         BEST_INPUT: fit_best_input(history, catalog[catalog["feature"] == choices.best_input], sample),
     }
-    for name, feature in OF_LISTS.items() if history.task.label.per else ():
-        rules[name] = fit_best_input(history, catalog[catalog["feature"] == feature], sample)
+    if history.task.label.per:
+        rules |= fit_of_lists(history, catalog, sample)
     return {
         name: Scorer(name, CHANCE if history.is_binary else MEAN, each)
         for name, each in rules.items()

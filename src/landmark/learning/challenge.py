@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from landmark.learning.candidates import XGBOOST
+from landmark.learning.lists import MAP, list_metrics
 from landmark.learning.metrics import Resampler, is_clearly_positive, log_losses
 from landmark.learning.model import Model
 from landmark.learning.procedure import Procedure
@@ -31,6 +32,7 @@ def compare(challenger: Training, champion: Model) -> Comparison:
     The challenger has learned from every mature label, so a copy is refitted at the start of those rows. Under a long
     horizon none is yet clear of the champion's last window, and the champion is then refitted too, with its own
     inputs and choices. The challenger is worse if its loss is over 1% higher, beyond what resampling can explain.
+    In a task with `per`, a clear difference in the lists decides first.
     """
     if (procedure := challenger.procedure) is None:
         return Comparison(
@@ -87,7 +89,16 @@ def _on(
     held: pd.DataFrame, procedure: Procedure, earlier: pd.DataFrame, old: Scorer, which: str
 ) -> Comparison:
     history, resampler = procedure.history, Resampler(held)
-    scores = (each.replay(history, held) for each in (procedure.served(procedure.fit(earlier)), old))
+    scores = [each.replay(history, held) for each in (procedure.served(procedure.fit(earlier)), old)]
+    if history.task.label.per:
+        new_map, old_map = (list_metrics(resampler, score)[MAP] for score in scores)
+        is_ahead = is_clearly_positive(new_map - old_map)
+        if is_ahead or is_clearly_positive(old_map * (1 - _TOLERANCE) - new_map):
+            return Comparison(
+                is_ahead,
+                f"On {len(held):,} rows {which}, MAP@10 is {new_map[0]:.3f} for the new model and {old_map[0]:.3f} "
+                "for the one that was serving.",
+            )
     new_loss, old_loss = (
         resampler.mean(
             log_losses(resampler.label, score) if history.is_binary else np.square(resampler.label - score)

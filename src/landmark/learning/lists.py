@@ -6,7 +6,7 @@ import pandas as pd
 from landmark.learning.metrics import Resampler
 
 LENGTH = 10
-MAP = f"map_at_{LENGTH}"
+MAP, RECALL = "map_at_10", "recall_at_10"
 
 
 def places(sample: pd.DataFrame, score: np.ndarray) -> np.ndarray:
@@ -37,7 +37,7 @@ def list_metrics(resampler: Resampler, score: np.ndarray) -> dict[str, np.ndarra
     takers = is_first & (taken > 0)
     return {
         MAP: resampler.ratio(hit * hits_so_far / place / np.clip(taken, 1, LENGTH), takers),
-        f"recall_at_{LENGTH}": resampler.ratio(hit / np.maximum(taken, 1), takers),
+        RECALL: resampler.ratio(hit / np.maximum(taken, 1), takers),
         "precision_at_1": resampler.ratio(label * is_first, takers),
         "coverage": resampler.ratio(label, taken * is_first),
     }

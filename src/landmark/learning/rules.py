@@ -18,8 +18,9 @@ from landmark.plan.pair_features import OWN_COUNT, PEER_SHARE, POPULAR_SHARE
 
 LAST_PERIOD, BEST_INPUT = "last_period", "best_input"
 POPULARITY, OWN_COUNTS, PEERS = "popularity", "own_counts", "similar_customers"
-OF_LISTS = {POPULARITY: POPULAR_SHARE, OWN_COUNTS: OWN_COUNT, PEERS: PEER_SHARE}
+_OF_LISTS = {POPULARITY: POPULAR_SHARE, OWN_COUNTS: OWN_COUNT, PEERS: PEER_SHARE}
 _MAX_ROWS = 20_000
+_LEAST_SLOPE = 0.001
 # A category's own figure counts as much as everyone's once it has this many rows.
 _PRIOR_ROWS = 10
 
@@ -95,6 +96,22 @@ def fit_best_input(history: History, catalog: pd.DataFrame, sample: pd.DataFrame
 
     rules = [judged(each) for each in learn_inputs(frame, catalog)]
     return min(rules, key=lambda pair: pair[0])[1] if rules else None
+
+
+def fit_of_lists(history: History, catalog: pd.DataFrame, sample: pd.DataFrame) -> dict[str, Rule]:
+    """Each ranks by its input, highest first, whatever the fit says.
+
+    Among candidates a rare item is mostly the customer's own, so a free line could put the least popular first.
+    """
+    fitted = {
+        name: fit_best_input(history, catalog[catalog["feature"] == feature], sample)
+        for name, feature in _OF_LISTS.items()
+    }
+    return {
+        name: replace(rule, slope=max(rule.slope, _LEAST_SLOPE), if_missing=rule.intercept)
+        for name, rule in fitted.items()
+        if rule
+    }
 
 
 def _fit(each: Input, values: np.ndarray, sample: pd.DataFrame, is_chance: bool) -> Rule:

@@ -11,6 +11,7 @@ from landmark.learning.baselines import Baseline
 from landmark.learning.buying import Buying
 from landmark.learning.calibration import Errors, fit_intercept, fit_ratios, fit_shifts
 from landmark.learning.data import History, is_standing, week_of, week_start
+from landmark.learning.list_trees import ListTrees
 from landmark.learning.rules import Rule
 from landmark.learning.season import forecast_level
 from landmark.learning.trees import AMOUNT, CHANCE, LIFETIME, MEDIAN, Trees
@@ -18,8 +19,14 @@ from landmark.learning.trees import AMOUNT, CHANCE, LIFETIME, MEDIAN, Trees
 _FRESH_WEEKS = 8
 
 Predictor = Trees | Baseline | Rule | Buying
-# Each is known, when stored, by a key that only it has.
-_STORED_WITH: dict[str, Any] = {"booster": Trees, "weights": Baseline, "if_missing": Rule, "visits": Buying}
+# Each is known, when stored, by the first of these keys that it has.
+_STORED_WITH: dict[str, Any] = {
+    "taking": ListTrees,
+    "booster": Trees,
+    "weights": Baseline,
+    "if_missing": Rule,
+    "visits": Buying,
+}
 
 
 @dataclass(frozen=True)

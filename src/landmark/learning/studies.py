@@ -1,6 +1,7 @@
 """Studies over several origins: a rolling backtest, ablation by family, and a comparison of look-backs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from landmark.learning.candidates import XGBOOST
 from landmark.learning.data import History
 from landmark.learning.evaluation import Row, Trial
+from landmark.learning.lists import MAP, RECALL, list_metrics
 from landmark.learning.metrics import Resampler, interval, is_clearly_positive
 from landmark.learning.procedure import Procedure
 from landmark.learning.selection import select_inputs, without_date_markers
@@ -17,7 +19,7 @@ from landmark.plan.labels import MIN_TO_JUDGE, MIN_TO_LEARN
 
 _FOLDS = 3
 _LOOKBACK_DAYS = (28, 91, 182, 364)
-_BACKTEST_METRICS = ("roc_auc", "brier", "ece", "mae", "rmse", "bias")
+_BACKTEST_METRICS = ("roc_auc", "brier", "ece", "mae", "rmse", "bias", MAP, RECALL)
 
 
 def backtest(procedure: Procedure) -> Iterator[Row]:
@@ -103,12 +105,16 @@ def _compare(
 ) -> tuple[str, int, dict[str, np.ndarray]]:
     """XGBoost on each set of inputs, on identical rows. This informs choices, so it stops before the test."""
     history = procedure.history
-    metric = "roc_auc" if history.is_binary else "r2"
+    metric = MAP if history.task.label.per else "roc_auc" if history.is_binary else "r2"
     blocks = list(folds(history, procedure.split.cutoff))
     if not blocks:
         return metric, 0, {}
     resampler = Resampler(pd.concat(rows for _, rows in blocks))
-    measure = resampler.rank_metrics if history.is_binary else resampler.number_metrics
+    measure: Callable[..., dict[str, np.ndarray]] = (
+        resampler.rank_metrics if history.is_binary else resampler.number_metrics
+    )
+    if history.task.label.per:
+        measure = partial(list_metrics, resampler)
     estimates = {}
     for variant, catalog in variants.items():
         scores = []

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from landmark.engines.warehouse import Warehouse
+from landmark.plan.tasks import Task
 
 # The aggregates that grow in proportion to their window.
 _ADDITIVE = {"count", "sum", "orders", "active_days", "active_weeks", "sessions"}
@@ -22,6 +23,10 @@ class Inputs:
             row["feature"]: [row["data_type"], row["definition"] if row["is_declared"] else None]
             for row in rows
         }
+
+    def of(self, task: Task) -> list[str]:
+        """The features that a task's rows can have. A candidate's are many, and empty for any other row."""
+        return [name for name, row in self.catalog.items() if task.label.per or row["source"] != "candidates"]
 
     def select(self, rows_sql: str, names: Iterable[str]) -> str:
         """The columns of `rows_sql`, which include the key, followed by the named inputs."""

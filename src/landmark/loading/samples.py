@@ -72,7 +72,7 @@ def load_sample(
     if since is None and "survival" in task.predict:
         watermarks = warehouse.frame("select * from {task_watermarks} where task = $task", **values)
         survival = {"outcomes": sampled("outcomes"), "watermarks": watermarks}
-    rows = warehouse.frame(inputs.select(_ROWS, inputs.catalog), **values)
+    rows = warehouse.frame(inputs.select(_ROWS, inputs.of(task)), **values)
     if task.label.per:
         rows["missed_count"] = 0 if since else _missed_counts(rows, sampled("missed_candidates"))
     data = TaskData(

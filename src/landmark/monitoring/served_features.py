@@ -25,7 +25,8 @@ WATCHED = timedelta(days=35)
 
 # Under another definition or declaration, a feature is meant to differ.
 _SERVED = """
-    select log.task, log.customer_id, log.episode_id, log.as_of, log.served_inputs as _served
+    select log.task, log.customer_id, log.episode_id, log.as_of, log.served_inputs as _served,
+        log.recorded_at <= (select max(erased_at) from {erasures} as erasures) as _is_before_erasure
     from {score_log} as log
     inner join {spine} as spine
         on log.task = spine.task and log.customer_id = spine.customer_id
@@ -49,11 +50,21 @@ def compare(warehouse: Warehouse) -> Iterator[dict[str, Any]]:
     changed: Counter[tuple[str, str]] = Counter()
     for row in warehouse.rows(sql, dataset=Build.of(warehouse).dataset, since=now - WATCHED, now=now):
         for feature, served in json.loads(row["_served"]).items():
-            if feature in inputs.catalog:
+            if feature in inputs.catalog and not (
+                row["_is_before_erasure"] and _reads_others(inputs, feature)
+            ):
                 compared[row["task"], feature] += 1
                 changed[row["task"], feature] += not _is_same(served, row[feature])
     for (task, feature), count in compared.items():
         yield {"task": task, "feature": feature, "row_count": count, "changed_count": changed[task, feature]}
+
+
+def _reads_others(inputs: Inputs, feature: str) -> bool:
+    """Erasing one customer changes such a feature for everybody."""
+    entry = inputs.catalog[feature]
+    return entry["aggregate"] in ("popularity", "standing") or (
+        entry["family"] == "product" and entry["source"] == "purchase lines"
+    )
 
 
 def _is_same(served: Any, recomputed: Any) -> bool:

@@ -62,6 +62,9 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
     for model, name in _RULES.items():
         if _is_behind(task, model):
             return Advice("care", f"{name} did better than these scores in the test.")
+    lead = task.tested("map_at_10_lead", "popularity")
+    if task.predictor == "popularity" or (lead and (lead["lower"] or 0) <= 0):
+        return Advice("care", "In the test these lists were not clearly better than what is most popular.")
     bias = task.tested("bias")
     if bias and abs(bias["value"]) > MAX_BIAS and (bias["lower"] or 0) * (bias["upper"] or 0) > 0:
         off = f"{abs(bias['value']):.0%} too {'high' if bias['value'] > 0 else 'low'}"

@@ -32,10 +32,12 @@ _CURRENT_ROWS = f"""
                 and published.recorded_at <= (select now_at from {{this_run}})
         ) as published_level,
         (select run_id from {{this_run}}) as _run_id,
-        row_number() over (
-            partition by spine.task order by spine.as_of desc, md5(spine.customer_id), spine.episode_id
-        ) <= {WATCHED_ROWS} as is_watched
+        dense_rank() over (
+            partition by spine.task
+            order by spine.as_of desc, md5(spine.customer_id), case when tasks.per is null then spine.episode_id end
+        ) <= ceil({WATCHED_ROWS} / coalesce(tasks.top_count, 1)) as is_watched
     from {{spine}} as spine
+    inner join {{tasks}} as tasks on spine.task = tasks.task
     inner join {{task_status}} as statuses on spine.task = statuses.task
     where spine.is_current and statuses.model_id is not null
 """

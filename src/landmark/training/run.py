@@ -35,7 +35,8 @@ def train_tasks(warehouse: Warehouse) -> pa.Table:
         for job in jobs:
             trainer.report(job.task, "blocked", f"Nothing was trained or scored. {' '.join(fatal)}")
     else:
-        with ThreadPoolExecutor(_side_by_side(warehouse, trainer.max_rows)) as pool:
+        max_rows = max((trainer.max_rows(job.task) for job in jobs), default=1)
+        with ThreadPoolExecutor(_side_by_side(warehouse, max_rows)) as pool:
             for settled in [pool.submit(copy_context().run, trainer.settle, job) for job in jobs]:
                 settled.result()
     return trainer.registry.added()

@@ -34,12 +34,15 @@ class Trainer:
         self.now = now
         self.settings = Build.of(warehouse).settings
         self.inputs = Inputs(warehouse)
-        self.max_rows = int(self.settings.max_training_rows / max(len(self.inputs.catalog) / _WIDE, 1))
         self.registry = Registry(warehouse, now)
         self.left_out = LeftOut(self.registry)
         self.screening = Screening(warehouse, self.inputs, self.left_out)
         self.champions = Champions(self.registry, self.inputs.signatures, self.left_out)
         self.store = ModelStore(warehouse, self.registry, self.inputs, self.settings)
+
+    def max_rows(self, task: Task) -> int:
+        share = _LIST_SHARE if task.label.per else 1
+        return int(share * self.settings.max_training_rows / max(len(self.inputs.of(task)) / _WIDE, 1))
 
     def settle(self, job: Job) -> None:
         task = job.task
@@ -111,8 +114,7 @@ class Trainer:
     def _sample(self, task: Task) -> "Sample":
         from landmark.loading.samples import load_sample
 
-        max_rows = int(self.max_rows * _LIST_SHARE) if task.label.per else self.max_rows
-        sample = load_sample(self.warehouse, self.inputs, task, self.now, max_rows)
+        sample = load_sample(self.warehouse, self.inputs, task, self.now, self.max_rows(task))
         share = f", {sample.rate:.1%} of its customers" if sample.rate < 1 else ""
         progress(f"{task.name}: read {len(sample.data.rows):,} rows{share}.")
         return sample

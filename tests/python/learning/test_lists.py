@@ -1,11 +1,15 @@
 """The metrics of ranked lists."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from landmark.learning.lists import list_metrics, places
 from landmark.learning.metrics import Resampler
+from landmark.learning.rules import POPULARITY, fit_best_input, fit_of_lists
+from landmark.plan.pair_features import POPULAR_SHARE
 
 
 def measured(rows):
@@ -40,3 +44,14 @@ def test_shuffled_lists_of_any_length_agree_with_a_plain_loop(seed):
             recalls.append(len(hits) / taken)
     assert measured(rows)["map_at_10"] == pytest.approx(np.mean(precisions))
     assert measured(rows)["recall_at_10"] == pytest.approx(np.mean(recalls))
+
+
+def test_popularity_ranks_by_popularity_where_rare_candidates_are_the_likelier():
+    share = np.tile([0.1, 1, 5, 20], 200)
+    rows = pd.DataFrame({POPULAR_SHARE: share, "label": (np.arange(800) % 8 == 0) * 1.0, "weight": 1.0})
+    history = SimpleNamespace(is_binary=True, inputs=lambda sample, names: sample[names])
+    catalog = pd.DataFrame(
+        [{"feature": POPULAR_SHARE, "description": "", "data_type": "number", "ceiling": np.inf}]
+    )
+    assert fit_best_input(history, catalog, rows).slope < 0
+    assert (np.diff(fit_of_lists(history, catalog, rows)[POPULARITY].margin(rows[:4])) > 0).all()

@@ -100,7 +100,8 @@ def shop(tmp_path_factory):
     campaigns = {
         "aimed": {"task": "items", "aim_at": AIM.upper(), "top": 40},
         "mistyped": {"task": "items", "aim_at": "i 1"},
-        "best": {"task": "new_categories", "top": 30},
+        "best": {"task": "new_categories", "top": 30, "rank_by": "random"},
+        "random": {"task": "items", "aim_at": AIM, "top": 50, "rank_by": "random"},
     }
     warehouse = Warehouse(folder / "home", folder / "project", tasks=TASKS, campaigns=campaigns, now=str(NOW))
     return warehouse.write("events", lines()).build()
@@ -115,7 +116,10 @@ def test_rows_labels_and_misses_equal_a_count_by_hand(shop, task):
     column, only_new = TASKS[task]["label"]["per"], "only_new" in TASKS[task]["label"]
     rows = shop.query("from landmark__snapshots where task = ? and label is not null", task)
     missed = shop.query("from landmark__missed_candidates where task = ?", task)
-    assert rows.groupby(["as_of", "customer_id"]).size().max() == TASKS[task]["candidates"]
+    assert (
+        rows[rows.episode_id != AIM].groupby(["as_of", "customer_id"]).size().max()
+        == TASKS[task]["candidates"]
+    )
     assert rows.as_of.nunique() >= 5
     for as_of, listed in rows.groupby("as_of"):
         past = known(as_of, column)[lambda rows, as_of=as_of: rows.event_time < as_of]
@@ -175,6 +179,11 @@ def test_campaigns_draw_by_their_aim(shop):
     assert list(aimed.episode_id) == [AIM] * 40
     assert (aimed.customer_id.str[1:].astype(int) % 4 == 3).mean() > 0.9
     assert drawn.customer_id[drawn.campaign_id == "best"].nunique() == 30
+    ranks = shop.query("""
+        select rank from landmark__audiences join landmark__scores using (task, customer_id, episode_id)
+        where campaign_id = 'best'
+    """)
+    assert (ranks["rank"] == 1).mean() > 0.9
     assert "mistyped" not in set(drawn.campaign_id)
     alerts = shop.query("select subject from landmark__alerts where kind = 'unknown_campaign_rule'")
     assert list(alerts.subject) == ["campaign mistyped, i 1"]
@@ -188,9 +197,11 @@ def test_a_later_model_adds_nothing_to_a_list_in_the_history_and_outcomes_come_i
     assert len(copy.query("from landmark__scores where task = 'items' and rank = 6")) == 300
     pd.testing.assert_frame_equal(copy.query("from landmark__score_history order by all"), first)
 
-    copy.build(now=str(NOW + pd.Timedelta(days=42)))
-    outcomes = copy.query("from landmark__campaign_outcomes where campaign_id = 'aimed' and as_of <= ?", NOW)
-    assert outcomes.label.count() == 40
+    # The first aim was no candidate of its own accord for most of those who were drawn at random.
+    campaigns = shop.settings["campaigns"] | {"random": {"task": "items", "aim_at": "i3"}}
+    copy.build(now=str(NOW + pd.Timedelta(days=42)), campaigns=campaigns | {"aimed": campaigns["random"]})
+    outcomes = copy.query("from landmark__campaign_outcomes where as_of <= ?", NOW)
+    assert dict(outcomes.groupby("campaign_id").label.count()) == {"aimed": 40, "random": 50, "best": 30}
     assert not copy.query("from landmark__score_outcomes").query("task == 'items'").is_level_off.item()
 
 
