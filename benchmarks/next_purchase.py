@@ -22,7 +22,7 @@ _ONLINE_RETAIL = """
 """
 _COMPLETE_JOURNEY = """
     select cast(household_id as string) as customer_id, transaction_timestamp as event_time, basket_id as order_id,
-        cast(product_id as string) as item_id, product_category as category, sales_value as value
+        cast(product_id as string) as item_id, lower(product_category) as category, sales_value as value
     from '{0}/complete_journey/transactions.parquet'
     left join '{0}/complete_journey/products.parquet' using (product_id)
     where sales_value > 0

@@ -84,11 +84,11 @@ empty_campaigns as (
         cast(null as string) as task,
         concat('campaign ', campaigns.campaign_id, ', ', campaigns.aim_at) as subject,
         concat('It aims at ', campaigns.aim_at, ', which no event of its task names, so the campaign draws nobody.') as message,
-        'Correct aim_at in landmark_campaigns. An id with leading zeros needs quotes.' as remedy
+        'Correct aim_at, or wait until it has sold. An id with leading zeros needs quotes.' as remedy
     from {{ ref('landmark__campaigns') }} as campaigns
     where campaigns.aim_at is not null and not exists (
         select 1 from {{ ref('landmark__popularity') }} as popularity
-        where popularity.task = campaigns.task and lower(popularity.episode_id) = campaigns.aim_at
+        where popularity.task = campaigns.task and popularity.episode_id = campaigns.aim_at
     )
 ),
 

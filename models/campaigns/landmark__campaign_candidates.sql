@@ -66,7 +66,7 @@ candidates as (
         on campaigns.campaign_id = opt_outs.campaign_id and {{ landmark.addressee('scores.customer_id') }} = opt_outs.addressee
     where
         scores.eligible
-        and coalesce(lower(scores.episode_id) = campaigns.aim_at, true)
+        and coalesce(scores.episode_id = campaigns.aim_at, true)
         and consents_needed.consent_count is not distinct from consents_given.consent_count
         and opt_outs.addressee is null
 )

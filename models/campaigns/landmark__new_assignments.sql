@@ -79,7 +79,7 @@ dated_today as (
     select
         {{ landmark.literal(selection.task) }} as task,
         typed.customer_id,
-        typed.{{ selection.per or 'episode_id' }} as episode_id,
+        {{ 'lower(typed.category)' if selection.per == 'category' else 'typed.item_id' }} as episode_id,
         typed.event_time
     from {{ ref('landmark__typed_events') }} as typed
     inner join clock on {{ landmark.is_dated_today('typed') }}

@@ -87,5 +87,5 @@ left join tier_ranks
     on
         ranked.task = tier_ranks.task
         and ranked.score_rank between tier_ranks.first_rank and tier_ranks.last_rank
-left join aims on ranked.task = aims.task and lower(ranked.episode_id) = aims.aim_at
+left join aims on ranked.task = aims.task and ranked.episode_id = aims.aim_at
 where ranked.rank is null or ranked.rank <= ranked.top_count or aims.task is not null

@@ -46,7 +46,7 @@ aims as (
         popularity.episode_id
     from popularity
     inner join {{ ref('landmark__campaigns') }} as campaigns
-        on popularity.task = campaigns.task and lower(popularity.episode_id) = campaigns.aim_at
+        on popularity.task = campaigns.task and popularity.episode_id = campaigns.aim_at
 ),
 
 -- The sources take turns: three of the customer's own for each popular one and each related one.

@@ -29,15 +29,23 @@ _SHARED_IDS = """
     limit 1
 """
 
-# For each task with `per`: its events, and the most candidates that a customer can have.
+# For each task with `per`, the most candidates that a customer can have.
 _LISTS = """
-    select tasks.task, tasks.per, count(*) as event_count,
-        least(count(distinct events.episode_id), tasks.candidate_count) as list_length
+    select tasks.task, tasks.per, least(count(distinct events.episode_id), tasks.candidate_count) as list_length
     from {tasks} as tasks
     inner join {outcome_events} as events on tasks.task = events.task
     where tasks.per is not null
     group by tasks.task, tasks.per, tasks.candidate_count
 """
+
+_NAMED_BY_DAY = """
+    select cast(event_time as date) as day, count(*) as event_count, count(episode_id) as named_count
+    from {outcome_events} as events
+    where task = $task
+    group by 1
+    order by 1
+"""
+_RECENT_DAYS, _FEW_EVENTS = 7, 50
 
 _SPINE_ROWS = (
     f"with lists as ({_LISTS}),"
@@ -113,11 +121,7 @@ def check_spine_size(warehouse: Warehouse) -> list[dict[str, int]]:
     """Stops before the spine is built if it would pass its limit, or if a task with `per` has nothing to rank."""
     lists = warehouse.rows(f"{_LISTS} order by tasks.task")
     for each in lists:
-        if not each["list_length"]:
-            raise Refusal(
-                f"landmark_tasks.{each['task']} ranks by {each['per']}, and none of its {each['event_count']:,} events "
-                f"has one. Map `{each['per']}` in the `columns` of landmark_events."
-            )
+        _check_candidates_are_named(warehouse, each["task"], each["per"])
     row_count, limit = int(warehouse.value(_SPINE_ROWS) or 0), Build.of(warehouse).settings.max_spine_rows
     if row_count > limit:
         raise Refusal(
@@ -126,3 +130,21 @@ def check_spine_size(warehouse: Warehouse) -> list[dict[str, int]]:
             "or raise landmark_max_spine_rows."
         )
     return [{"row_count": row_count}]
+
+
+def _check_candidates_are_named(warehouse: Warehouse, task: str, per: str) -> None:
+    """An event without its category or item is no outcome, so a column that goes blank would read as nobody buying."""
+    days = warehouse.frame(_NAMED_BY_DAY, task=task)
+    place, remedy = f"landmark_tasks.{task} ranks by {per}", f"`{per}` in the `columns` of landmark_events"
+    if not days["named_count"].sum():
+        raise Refusal(f"{place}, and none of its {days['event_count'].sum():,} events has one. Map {remedy}.")
+    parts = days[:-_RECENT_DAYS], days[-_RECENT_DAYS:]
+    if min(part["event_count"].sum() for part in parts) < _FEW_EVENTS:
+        return
+    before, lately = (part["named_count"].sum() / part["event_count"].sum() for part in parts)
+    if lately < before / 2:
+        raise Refusal(
+            f"{place}, which {lately:.0%} of its events since {parts[1]['day'].iloc[0]:%Y-%m-%d} have, against "
+            f"{before:.0%} before. Fill it in at the source, correct {remedy}, or leave such events out with the "
+            "label's `where`."
+        )

@@ -94,11 +94,12 @@ def choose(
 
 
 def _best_at_lists(scorers: dict[str, Scorer], held: pd.DataFrame, frame: pd.DataFrame) -> list[Scorer]:
-    """Those whose lists are not clearly behind the best. Of them, the one with the truest chances should serve."""
+    """The one with the best lists, and the trees if they are not clearly behind, since a rule's chances are crude."""
     resampler = Resampler(held)
     results = {name: list_metrics(resampler, each.score(frame))[MAP] for name, each in scorers.items()}
-    best = max(results.values(), key=lambda estimate: estimate[0])
-    return [scorers[name] for name, each in results.items() if not is_clearly_positive(best - each)]
+    best = max(results, key=lambda name: results[name][0])
+    is_close = XGBOOST in results and not is_clearly_positive(results[best] - results[XGBOOST])
+    return [scorers[best], scorers[XGBOOST if is_close else best]]
 
 
 def refit(

@@ -97,7 +97,8 @@ def _shortfall(history: History, sample: pd.DataFrame, cutoff: pd.Timestamp, now
     need = MIN_TO_LEARN + MIN_TO_JUDGE
     if history.keys.empty:
         whom = "in a randomised holdout" if history.task.train_on == "holdout" else "eligible"
-        return f"Nobody was {whom} at any snapshot. Check the task's population, or add history."
+        where = " and its label's `where`" if history.task.label.per and history.task.label.where else ""
+        return f"Nobody was {whom} at any snapshot. Check the task's population{where}, or add history."
     if cutoff < now and evidence(history.labelled(now)) >= need:
         remedy = "Move `test_from` later, or leave it out."
     elif sample.empty:

@@ -72,7 +72,7 @@ def lines():
     first = first.assign(
         event_type="purchase",
         item_id=[AIM if n == 39 else f"i{n}" for n in item],
-        category=[None if n == 0 else f"k{n // 2}" for n in item],
+        category=[None if n == 0 else f"{random.choice(['k', 'K'])}{n // 2}" for n in item],
         value=5,
         available_at=time + pd.to_timedelta(random.choice([0] * 19 + [3], count), "D"),
     )
@@ -84,7 +84,7 @@ def lines():
 
 def known(moment, column):
     rows = lines()[lambda rows: rows.available_at <= moment].drop_duplicates("event_id", keep="last")
-    return rows.assign(episode_id=rows[column]).dropna(subset="episode_id")
+    return rows.assign(episode_id=rows[column].str.lower()).dropna(subset="episode_id")
 
 
 def pairs(rows):
@@ -98,7 +98,8 @@ def shop(tmp_path_factory):
     for fault, (model, right, wrong, _) in FAULTS.items():
         edit(package, model, right, when(fault, wrong, right))
     campaigns = {
-        "aimed": {"task": "items", "aim_at": AIM.upper(), "top": 40},
+        "aimed": {"task": "items", "aim_at": AIM, "top": 40},
+        "any_case": {"task": "new_categories", "aim_at": "K5", "top": 20},
         "mistyped": {"task": "items", "aim_at": "i 1"},
         "best": {"task": "new_categories", "top": 30, "rank_by": "random"},
         "random": {"task": "items", "aim_at": AIM, "top": 50, "rank_by": "random"},
@@ -201,7 +202,12 @@ def test_a_later_model_adds_nothing_to_a_list_in_the_history_and_outcomes_come_i
     campaigns = shop.settings["campaigns"] | {"random": {"task": "items", "aim_at": "i3"}}
     copy.build(now=str(NOW + pd.Timedelta(days=42)), campaigns=campaigns | {"aimed": campaigns["random"]})
     outcomes = copy.query("from landmark__campaign_outcomes where as_of <= ?", NOW)
-    assert dict(outcomes.groupby("campaign_id").label.count()) == {"aimed": 40, "random": 50, "best": 30}
+    assert dict(outcomes.groupby("campaign_id").label.count()) == {
+        "aimed": 40,
+        "random": 50,
+        "best": 30,
+        "any_case": 20,
+    }
     assert not copy.query("from landmark__score_outcomes").query("task == 'items'").is_level_off.item()
 
 
@@ -228,6 +234,15 @@ def test_events_without_the_column_are_refused(warehouse):
     outcome = warehouse.dbt("run", "--select", "+landmark__spine", tasks=TASKS, now=str(NOW))
     assert not outcome.success
     assert "Map `category` in the `columns`" in outcome.log
+
+
+def test_a_column_that_goes_blank_stops_the_build(warehouse):
+    warehouse.write(
+        "events", lines().assign(category=lambda rows: rows.category[rows.event_time < "2024-07-29"])
+    )
+    outcome = warehouse.dbt("run", "--select", "+landmark__spine", tasks=TASKS, now=str(NOW))
+    assert not outcome.success
+    assert "ranks by category, which 0% of its events since 2024-07-" in outcome.log
 
 
 def test_the_limit_on_the_spine_counts_candidates(shop, tmp_path):
