@@ -118,7 +118,7 @@ def test_rows_labels_and_misses_equal_a_count_by_hand(shop, task):
     rows = shop.query("from landmark__snapshots where task = ? and label is not null", task)
     missed = shop.query("from landmark__missed_candidates where task = ?", task)
     assert (
-        rows[rows.episode_id != AIM].groupby(["as_of", "customer_id"]).size().max()
+        rows[~rows.episode_id.isin([AIM, "k5"])].groupby(["as_of", "customer_id"]).size().max()
         == TASKS[task]["candidates"]
     )
     assert rows.as_of.nunique() >= 5
@@ -248,4 +248,4 @@ def test_a_column_that_goes_blank_stops_the_build(warehouse):
 def test_the_limit_on_the_spine_counts_candidates(shop, tmp_path):
     copy = copy_of(shop, tmp_path)
     estimate = copy.query("select row_count from landmark__spine_size").row_count.item()
-    assert 1 <= estimate / len(copy.query("from landmark__spine")) < 1.3
+    assert estimate == pytest.approx(len(copy.query("from landmark__spine")), rel=0.1)

@@ -99,7 +99,8 @@ def left_out_rows(inputs: TypedInputs) -> Iterator[Finding]:
 
 def untiled_months(inputs: TypedInputs) -> Iterator[Finding]:
     for task in inputs.settings.tasks.values():
-        if task.every == "month" and not task.label.months and 28 <= task.label.horizon_days <= 31:
+        label = task.label
+        if task.every == "month" and not (label.months or label.per) and 28 <= label.horizon_days <= 31:
             yield Finding(
                 "untiled_months",
                 "note",
