@@ -183,7 +183,9 @@ best_offers as (
         *,
         case ranked_by when 'score' then score when 'uplift' then uplift else lot end as merit
     from offers
-    qualify row_number() over (partition by campaign_id, customer_id order by merit desc, as_of desc, score desc, episode_id asc) = 1
+    qualify row_number() over (
+        partition by campaign_id, customer_id order by merit desc, as_of desc, score desc, episode_id asc
+    ) = 1
 ),
 
 -- Campaigns draw in turn, since each one's contacts count towards the caps of those after it.

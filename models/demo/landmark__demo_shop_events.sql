@@ -13,7 +13,8 @@ steps as (
         *,
         -- Of 12 products, the customer's favourite is the first to be viewed so many times as often as any other.
         floor(12 * case
-            when {{ landmark.demo_draw('wants the favourite', 'spell_id') }} < 1 - 12 / (11 + {{ landmark.demo_effect('favourite', 'true') }})
+            when {{ landmark.demo_draw('wants the favourite', 'spell_id') }}
+                < 1 - 12 / (11 + {{ landmark.demo_effect('favourite', 'true') }})
                 then {{ landmark.demo_draw('favourite', 'visitor_id') }}
             else {{ landmark.demo_draw('product', 'spell_id') }}
         end) as first_product_no,

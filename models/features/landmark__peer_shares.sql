@@ -32,7 +32,10 @@ held as (
         cast(power(2, bestsellers.item_no % {{ word_bits }}) as bigint) as item_bit
     from {{ ref('landmark__holdings') }} as holdings
     inner join bestsellers
-        on holdings.task = bestsellers.task and holdings.as_of = bestsellers.as_of and holdings.episode_id = bestsellers.episode_id
+        on
+            holdings.task = bestsellers.task
+            and holdings.as_of = bestsellers.as_of
+            and holdings.episode_id = bestsellers.episode_id
 ),
 
 -- A bit for each bestseller that the customer has taken, so that two customers are compared in one row.
@@ -105,7 +108,13 @@ select
     cast(100 * coalesce(votes.vote_count, 0) as double) / {{ peer_count }} as peer_share
 from {{ ref('landmark__candidates') }} as candidates
 inner join bestsellers
-    on candidates.task = bestsellers.task and candidates.as_of = bestsellers.as_of and candidates.episode_id = bestsellers.episode_id
+    on
+        candidates.task = bestsellers.task
+        and candidates.as_of = bestsellers.as_of
+        and candidates.episode_id = bestsellers.episode_id
 inner join profiles on bestsellers.snapshot_no = profiles.snapshot_no and candidates.customer_id = profiles.customer_id
 left join votes
-    on profiles.snapshot_no = votes.snapshot_no and profiles.customer_no = votes.customer_no and bestsellers.item_no = votes.item_no
+    on
+        profiles.snapshot_no = votes.snapshot_no
+        and profiles.customer_no = votes.customer_no
+        and bestsellers.item_no = votes.item_no

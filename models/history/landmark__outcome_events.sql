@@ -22,7 +22,8 @@ selected as (
         {{ landmark.literal(selection.by_line) }} as is_matched_by_line,
         events.customer_id,
         events.visitor_id,
-        {{ 'lower(events.category)' if selection.per == 'category' else 'events.' ~ (selection.per or 'episode_id') }} as episode_id,
+        {{ 'lower(events.category)' if selection.per == 'category' else 'events.' ~ (selection.per or 'episode_id') }}
+            as episode_id,
         events.source_no,
         events.order_id,
         events.item_id,

@@ -56,7 +56,8 @@ tallies as (
         sum(case when not outcomes.is_indeterminate then outcomes.event_count end) as event_count,
         -- An event with no order id is an order of its own.
         count(distinct case when not outcomes.is_indeterminate then outcomes.order_key end)
-        + sum(case when not outcomes.is_indeterminate and outcomes.order_key is null then outcomes.event_count else 0 end) as order_count,
+        + sum(case when not outcomes.is_indeterminate and outcomes.order_key is null then outcomes.event_count else 0 end)
+            as order_count,
         sum(case when not outcomes.is_indeterminate then outcomes.value_count end) as value_count,
         cast(sum(case when not outcomes.is_indeterminate then outcomes.value end) as double) as total_value,
         bool_or(outcomes.is_indeterminate) as has_indeterminate

@@ -20,7 +20,8 @@ keyed as (
     select
         outcome_events.*,
         case when tasks.per is null then '' else outcome_events.episode_id end as candidate,
-        case when tasks.agg = 'orders' then cast(outcome_events.source_no as string) || ':' || outcome_events.order_id end as order_key
+        case when tasks.agg = 'orders' then cast(outcome_events.source_no as string) || ':' || outcome_events.order_id end
+            as order_key
     from {{ ref('landmark__outcome_events') }} as outcome_events
     inner join {{ ref('landmark__tasks') }} as tasks on outcome_events.task = tasks.task
     where not outcome_events.is_matched_by_line

@@ -44,5 +44,8 @@ left join compared
         and new_scores.episode_id = compared.episode_id
         and new_scores.as_of = compared.as_of
 left join logged_lists
-    on new_scores.task = logged_lists.task and new_scores.customer_id = logged_lists.scored_id and new_scores.as_of = logged_lists.as_of
+    on
+        new_scores.task = logged_lists.task
+        and new_scores.customer_id = logged_lists.scored_id
+        and new_scores.as_of = logged_lists.as_of
 where compared.is_logged is not true

@@ -26,24 +26,25 @@ members as (
 ),
 
 -- What is offered to everybody. Where a customer's own do not count, the list is longer, as they may have much of it.
-bestsellers as (
+common as (
     select
         popularity.task,
         popularity.as_of,
         popularity.episode_id,
-        popularity.popular_place
+        3 * popularity.popular_place as turn
     from popularity
     inner join tasks on popularity.task = tasks.task
     where
         popularity.customers_364d > 0
         and popularity.popular_place <= tasks.candidate_count * case when tasks.is_only_new then 3 else 1 end
-),
 
-aims as (
+    union all
+
     select distinct
         popularity.task,
         popularity.as_of,
-        popularity.episode_id
+        popularity.episode_id,
+        0 as turn
     from popularity
     inner join {{ ref('landmark__campaigns') }} as campaigns
         on popularity.task = campaigns.task and popularity.episode_id = campaigns.aim_at
@@ -91,11 +92,7 @@ offers as (
         null as affinity,
         null as related_place
     from members
-    inner join (
-        select task, as_of, episode_id, 3 * popular_place as turn from bestsellers
-        union all
-        select task, as_of, episode_id, 0 as turn from aims
-    ) as common on members.task = common.task and members.as_of = common.as_of
+    inner join common on members.task = common.task and members.as_of = common.as_of
 
     union all
 
