@@ -79,7 +79,7 @@ empty_campaigns as (
     union all
 
     select
-        'unknown_campaign_rule' as kind,
+        'unknown_campaign_aim' as kind,
         'warning' as severity,
         cast(null as string) as task,
         concat('campaign ', campaigns.campaign_id, ', ', campaigns.aim_at) as subject,

@@ -7,8 +7,9 @@ with holes as (
         lead(windows.label_start) over (partition by windows.task order by windows.as_of) as ends_at
     from {{ ref('landmark__label_windows') }} as windows
     inner join {{ ref('landmark__calendar') }} as calendar on windows.task = calendar.task and windows.as_of = calendar.as_of
-    inner join {{ ref('landmark__tasks') }} as tasks on windows.task = tasks.task
-    where calendar.is_on_grid and tasks.per is null
+    where
+        calendar.is_on_grid
+        and windows.task in (select tasks.task from {{ ref('landmark__tasks') }} as tasks where tasks.per is null)
     qualify starts_at < ends_at
 ),
 

@@ -107,7 +107,7 @@ def _is_behind(task: TaskResults, rule: str) -> bool:
 
 
 def _may_affect(alert: Row, task: TaskResults) -> bool:
-    return alert["task"] in (task.name, None) and alert["kind"] != "unknown_campaign_rule"
+    return alert["task"] in (task.name, None) and not alert["kind"].startswith("unknown_campaign_")
 
 
 def _contrast(task: TaskResults) -> str:

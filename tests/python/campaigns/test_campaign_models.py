@@ -121,7 +121,7 @@ OTHER_STAND_INS = """
     from landmark__attributes;
     create or replace table landmark__typed_events as
     select *, null::text as visitor_id, null::text as exclusion_reason, null::text as exclusion_rule,
-        false as is_known_at_day_end, known_from as available_at
+        null::text as item_id, false as is_known_at_day_end, known_from as available_at
     from landmark__events;
     create or replace table landmark__attribute_versions as from landmark__attributes;
     create or replace table landmark__left_out_inputs (task text, feature text);

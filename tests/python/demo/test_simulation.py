@@ -8,6 +8,17 @@ TRIALS = {
     "loyal": """
         select is_loyal, (select count(*) from landmark__demo_spells s where s.customer_id = c.customer_id)
         from landmark__demo_customers c""",
+    "favourite": """
+        with firsts as (
+            select coalesce(visitor_id, customer_id) as who, item_id
+            from landmark__demo_shop_events where event_id like 'view-%-0'
+        ),
+        favourites as (
+            select who, floor(12 * (('0x' || md5('favourite|' || who)[:12])::bigint / 16 ^ 12)) as product_no
+            from (select distinct who from firsts)
+        )
+        select products.product_no = favourites.product_no, products.item_id = firsts.item_id
+        from firsts join favourites using (who), landmark__demo_products as products""",
     "serial_returner": """
         select is_serial_returner,
             replace(event_id, 'purchase', 'return') in (select event_id from landmark__demo_events)

@@ -57,7 +57,7 @@ class Nights:
             "hindsight": pa.Table.from_pylist(list(caught), HINDSIGHT),
             "tasks": pd.DataFrame(
                 {"task": each.task.name, "definition": each.task.to_json()} for each in tasks
-            ),
+            ).assign(per=None, top_count=float("nan")),
             "spine": spine.assign(is_on_grid=True, is_current=spine["as_of"] == spine["as_of"].max()),
             "catalog": catalog.assign(
                 relation=catalog["feature"]

@@ -186,7 +186,7 @@ def test_campaigns_draw_by_their_aim(shop):
     """)
     assert (ranks["rank"] == 1).mean() > 0.9
     assert "mistyped" not in set(drawn.campaign_id)
-    alerts = shop.query("select subject from landmark__alerts where kind = 'unknown_campaign_rule'")
+    alerts = shop.query("select subject from landmark__alerts where kind = 'unknown_campaign_aim'")
     assert list(alerts.subject) == ["campaign mistyped, i 1"]
 
 
