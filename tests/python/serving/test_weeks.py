@@ -16,7 +16,7 @@ from serving.weekly_shop import CUSTOMERS, SETTINGS, Shop, monday
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.learning.data import History
 from landmark.learning.studies import backtest_fold
-from landmark.learning.tiers import assign
+from landmark.learning.tiers import TIERS, assign
 from landmark.loading.inputs import Inputs
 from landmark.loading.samples import load_sample
 from landmark.plan.tasks import Task
@@ -134,7 +134,7 @@ def test_a_first_build_that_scores_nobody_leaves_typed_tables_for_the_second(nig
 def test_tiers_follow_the_rule_that_the_test_period_was_judged_by(nights):
     night = nights[WEEKS[0]]
     tiers = night.scores["tier"]
-    assert list(tiers) == list(assign(night.scores["score"].to_numpy(), night.models["threshold"].item()))
+    assert list(tiers) == [TIERS[place] for place in assign(night.scores["score"].to_numpy(), 0.8)]
     assert tiers.nunique() == 4
 
 
