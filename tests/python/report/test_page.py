@@ -217,3 +217,20 @@ def test_the_demo_report_is_whole_and_needs_no_network(browser, demo, width):
 def test_advice(change, alerts, level, words):
     advice = advise(replace(TASK, **change), alerts)
     assert advice.level == level and words in advice.reason
+
+
+@pytest.mark.parametrize(
+    ("lead", "level", "words"),
+    [
+        (0.1, "use", "40.0% took their first"),
+        (0.01, "care", "not clearly better"),
+        (-0.1, "care", "Popularity alone"),
+    ],
+)
+def test_lists_must_clearly_beat_popularity(lead, level, words):
+    declared = Task.declared("next", {"label": {"event": "purchase", "per": "item_id", "horizon_days": 28}})
+    popularity = [row | {"model": "popularity"} for row in rule(map_at_10_lead=lead, precision_at_1=0.2)]
+    advice = advise(
+        replace(TASK, declared=declared, metrics=metrics(roc_auc=0.8, precision_at_1=0.4) + popularity), []
+    )
+    assert advice.level == level and words in advice.reason
