@@ -96,7 +96,7 @@ settled_today as (
         dated_today.task,
         dated_today.customer_id,
         dated_today.episode_id,
-        tasks.per,
+        campaigns.per,
         windows.as_of
     from dated_today
     inner join {{ ref('landmark__label_windows') }} as windows
@@ -104,8 +104,8 @@ settled_today as (
             dated_today.task = windows.task
             and dated_today.event_time >= windows.label_start
             and dated_today.event_time < windows.label_end
-    inner join {{ ref('landmark__tasks') }} as tasks on dated_today.task = tasks.task
-    where tasks.kind = 'binary' and tasks.decided = 'grid' and tasks.task in (select campaigns.task from campaigns)
+    inner join campaigns on dated_today.task = campaigns.task
+    where campaigns.kind = 'binary' and campaigns.decided = 'grid'
 ),
 
 -- A customer keeps the arm and the odds of their first assignment, even if the holdout's share changes.

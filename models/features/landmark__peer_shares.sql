@@ -1,25 +1,14 @@
 {#- Each customer is compared with a panel of fixed size, so the work is in proportion to the customers. #}
 {% set panel_size, peer_count, word_count, word_bits = 2000, 50, 8, 62 %}
 
-with snapshots as (
+with bestsellers as (
     select
         task,
         as_of,
-        cast(row_number() over (order by task, as_of) as int) as snapshot_no
-    from {{ ref('landmark__calendar') }}
-),
-
-bestsellers as (
-    select
-        popularity.task,
-        popularity.as_of,
-        popularity.episode_id,
-        snapshots.snapshot_no,
-        cast(row_number() over (
-            partition by snapshots.snapshot_no order by popularity.customers_364d desc, popularity.episode_id asc
-        ) - 1 as int) as item_no
-    from {{ ref('landmark__popularity') }} as popularity
-    inner join snapshots on popularity.task = snapshots.task and popularity.as_of = snapshots.as_of
+        episode_id,
+        snapshot_no,
+        cast(row_number() over (partition by snapshot_no order by customers_364d desc, episode_id asc) - 1 as int) as item_no
+    from {{ ref('landmark__popularity') }}
     qualify item_no < {{ word_count * word_bits }}
 ),
 

@@ -1,25 +1,16 @@
 {#- A customer stands for this many items, and so does an item. That keeps the work in proportion to the customers. #}
 {% set breadth = 40 %}
 
-with snapshots as (
+-- Within a snapshot an item goes by its place in popularity, which is quicker to join than its name.
+with items as (
     select
         task,
         as_of,
-        cast(row_number() over (order by task, as_of) as int) as snapshot_no
-    from {{ ref('landmark__calendar') }}
-),
-
--- Within a snapshot an item goes by its place in popularity, which is quicker to join than its name.
-items as (
-    select
-        popularity.task,
-        popularity.as_of,
-        popularity.episode_id,
-        snapshots.snapshot_no,
-        popularity.popular_place as item_no
-    from {{ ref('landmark__popularity') }} as popularity
-    inner join snapshots on popularity.task = snapshots.task and popularity.as_of = snapshots.as_of
-    where popularity.customers_364d > 1
+        episode_id,
+        snapshot_no,
+        popular_place as item_no
+    from {{ ref('landmark__popularity') }}
+    where customers_364d > 1
 ),
 
 tastes as (

@@ -21,7 +21,8 @@ crowds as (
         {%- for days in windows %}
         count(*) filter (where idle_days <= {{ days }}) as active_{{ days }}d,
         {%- endfor %}
-        max(known_at) as known_at
+        max(known_at) as known_at,
+        cast(row_number() over (order by task, as_of) as int) as snapshot_no
     from customers
     group by task, as_of
 ),
@@ -48,6 +49,7 @@ select
     crowds.active_{{ days }}d,
     {%- endfor %}
     crowds.known_at,
+    crowds.snapshot_no,
     cast(row_number() over (
         partition by items.task, items.as_of order by items.customers_28d desc, items.customers_364d desc, items.episode_id asc
     ) as int) as popular_place

@@ -29,13 +29,10 @@ _SHARED_IDS = """
     limit 1
 """
 
-# For each task with `per`, the most candidates that a customer can have.
-_LISTS = """
-    select tasks.task, tasks.per, least(count(distinct events.episode_id), tasks.candidate_count) as list_length
-    from {tasks} as tasks
-    inner join {outcome_events} as events on tasks.task = events.task
-    where tasks.per is not null
-    group by tasks.task, tasks.per, tasks.candidate_count
+_RANKING_TASKS = """
+    select task, per from {tasks} as tasks
+    where per is not null and task in (select events.task from {outcome_events} as events)
+    order by task
 """
 
 _NAMED_BY_DAY = """
@@ -47,9 +44,14 @@ _NAMED_BY_DAY = """
 """
 _RECENT_DAYS, _FEW_EVENTS = 7, 50
 
-_SPINE_ROWS = (
-    f"with lists as ({_LISTS}),"
-    + """
+_SPINE_ROWS = """
+    with lists as (
+        select tasks.task, least(count(distinct events.episode_id), tasks.candidate_count) as list_length
+        from {tasks} as tasks
+        inner join {outcome_events} as events on tasks.task = events.task
+        where tasks.per is not null
+        group by tasks.task, tasks.candidate_count
+    ),
     members as (
         select memberships.task, count(distinct customer_id) * coalesce(max(lists.list_length), 1) as member_count
         from {memberships} as memberships
@@ -64,7 +66,6 @@ _SPINE_ROWS = (
     )
     select sum(member_count) from members inner join {calendar} as calendar on members.task = calendar.task
 """
-)
 
 
 def find_doubled_days(warehouse: Warehouse) -> list[dict[str, Any]]:
@@ -119,14 +120,14 @@ def check_names(warehouse: Warehouse, settings: Settings, profile: pa.Table) -> 
 
 def check_spine_size(warehouse: Warehouse) -> list[dict[str, int]]:
     """Stops before the spine is built if it would pass its limit, or if a task with `per` has nothing to rank."""
-    lists = warehouse.rows(f"{_LISTS} order by tasks.task")
-    for each in lists:
+    ranking = warehouse.rows(_RANKING_TASKS)
+    for each in ranking:
         _check_candidates_are_named(warehouse, each["task"], each["per"])
     row_count, limit = int(warehouse.value(_SPINE_ROWS) or 0), Build.of(warehouse).settings.max_spine_rows
     if row_count > limit:
         raise Refusal(
             f"customers times snapshots come to {row_count} spine rows, and the limit is {limit}. "
-            f"Give the tasks a later `from`{', fewer `candidates`' * bool(lists)} or a longer `every`, "
+            f"Give the tasks a later `from`{', fewer `candidates`' * bool(ranking)} or a longer `every`, "
             "or raise landmark_max_spine_rows."
         )
     return [{"row_count": row_count}]

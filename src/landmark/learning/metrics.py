@@ -27,9 +27,9 @@ class Resampler:
         return self.draws @ np.bincount(self.group, self.weight * values)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
-        return _ratio(self.total(values), self.total(1))
+        return self.ratio(values, 1)
 
-    def ratio(self, numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
+    def ratio(self, numerator: np.ndarray, denominator: np.ndarray | float) -> np.ndarray:
         return _ratio(self.total(numerator), self.total(denominator))
 
     def probability_metrics(self, score: np.ndarray, is_likely: np.ndarray) -> dict[str, np.ndarray]:
