@@ -12,12 +12,14 @@ if landmark_version != "{{ landmark.version() }}":
         f"Landmark: the dbt package is {{ landmark.version() }}, but the Python package is {landmark_version}. "
         "Install the Python package where dbt runs, from the revision that packages.yml names."
     )
-{%- set state = {} %}
-{%- for node in (graph.nodes.values() if execute else []) if node.resource_type == 'model' and 'landmark_state' in node.tags %}
-    {%- do state.update({node.name | replace('landmark__', ''): node.relation_name}) %}
+{%- set state, work = {}, {} %}
+{%- for node in (graph.nodes.values() if execute else []) if node.package_name == 'landmark' and node.resource_type in ['model', 'seed'] %}
+    {%- do state.update({node.name | replace('landmark__', ''): node.relation_name}) if 'landmark_state' in node.tags %}
+    {%- do work.update({node.alias: node.relation_name}) if node.config.schema == 'landmark_work' %}
 {%- endfor %}
 dbtObj.landmark = {{ {
     'state': state,
+    'work': work if model.name in ['landmark__build', 'landmark__exports'] else none,
     'target': target.name,
     'is_trial': landmark.is_trial(),
     'steps': landmark.steps() if execute and model.name == 'landmark__exports' else none,

@@ -30,7 +30,7 @@
 
 {# A project's own `models:` outranks a package's configs. Any of Landmark's models may become a table, and nothing else. #}
 {% macro check_materialization(node) %}
-    {% set own = modules.re.findall("materialized='(\\w+)'", node.raw_code) + ['table', 'landmark_published' if 'landmark_state' in node.tags] %}
+    {% set own = modules.re.findall("materialized='(\\w+)'", node.raw_code) + ['table', 'landmark_table', 'landmark_published' if 'landmark_state' in node.tags] %}
     {% if node.config.materialized not in own %}
         {% do landmark.fail(
             'your dbt_project.yml materializes ' ~ node.name ~ " as '" ~ node.config.materialized ~ "', which would give wrong results "

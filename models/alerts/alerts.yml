@@ -91,6 +91,7 @@ models:
     columns:
       - {name: path, description: Where the report is.}
       - {name: failure, description: "Why it could not be made, or NULL."}
+      - {name: verdicts, description: "Whether to use each task's scores, as JSON."}
 
   - name: landmark__gate
     description: >

@@ -1,4 +1,4 @@
-{{ config(materialized='ephemeral') }}
+{{ config(materialized='landmark_view') }}
 
 {% set plan = landmark.feature_plan() %}
 {% set streams, pause_us = plan.streams, plan.pause_us %}

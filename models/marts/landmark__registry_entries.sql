@@ -1,4 +1,4 @@
-{{ config(materialized='ephemeral') }}
+{{ config(materialized='landmark_view') }}
 
 {% set columns = adapter.get_columns_in_relation(ref('landmark__training')) | map(attribute='quoted') | list if execute else [] %}
 

@@ -93,6 +93,9 @@ models:
       - {name: dataset, data_type: string, description: The build's landmark_dataset. The simulated shop's is demo.}
       - {name: run_id, data_type: string, description: The build that published the score; see landmark__runs.}
 
+  - name: landmark__new_customers
+    description: What landmark__customers becomes if this build publishes.
+
   - name: landmark__unlogged_scores
     description: Those of this build's scores that landmark__score_log does not hold yet.
 

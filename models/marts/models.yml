@@ -121,6 +121,35 @@ models:
       - {name: family, data_type: string, description: Its family.}
       - {name: description, data_type: string, description: "What it is, in plain words."}
       - {name: importance, data_type: double, description: Its share. A model's shares sum to 1.}
+      - {name: direction, data_type: string, description: "`up` if higher values raise the score, `down` if they lower it, `mixed`, or `by_value` for text."}
+      - {name: bands, data_type: string, description: "A JSON list of groups of values, each with its share of the rows and its effect on the score's log-odds or logarithm."}
+
+  - name: landmark__segments
+    description: The serving model's test results by the customers' tenure, and by each attribute in the task's `segments`.
+    config: *public
+    columns:
+      - *task
+      - *model_id
+      - {name: segment, data_type: string, description: "`tenure`, or the attribute."}
+      - {name: value, data_type: string, description: "Its value at the snapshot. Those of under 10 customers, and all past the 12 commonest, are `(others)`."}
+      - {name: value_no, data_type: int, description: Sorts a segment's values.}
+      - *row_count
+      - {name: customer_count, data_type: bigint, description: The customers who were tested.}
+      - *predicted
+      - *actual
+      - {name: lift, data_type: double, description: The group's own top tenth against its average. NULL with under 10 outcomes.}
+      - {name: roc_auc, data_type: double, description: "Within the group. NULL for a number, or with under 10 rows of either class."}
+
+  - name: landmark__coverage
+    description: How many of the people who had a task's outcome were in its population, over its last 8 mature snapshots.
+    config: *public
+    columns:
+      - *task
+      - {name: first_as_of, data_type: timestamp, description: The first of those snapshots.}
+      - {name: last_as_of, data_type: timestamp, description: The last.}
+      - {name: outcome_count, data_type: bigint, description: "People with the outcome, counted once in each snapshot's window."}
+      - {name: covered_count, data_type: bigint, description: Those of them who were in the population at the snapshot.}
+      - {name: coverage, data_type: double, description: Their share.}
 
   - name: landmark__tiers
     description: Conversion and lift of each tier.

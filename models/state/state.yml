@@ -25,6 +25,13 @@ models:
       - &dataset {name: dataset, data_type: string, description: The build's landmark_dataset. The simulated shop's is demo.}
       - &run_id {name: run_id, data_type: string, description: "The build that published the score; see landmark__runs."}
 
+  - name: landmark__customers
+    description: One row for each customer with a current score, with each task's results as columns such as `purchase_7d_score`.
+    config: {access: public}
+    columns:
+      - *customer_id
+      - *run_id
+
   - name: landmark__score_history
     description: The first score published for each key, in this dataset. Rows are only ever added.
     config: {access: public, contract: {enforced: true}}

@@ -2,6 +2,7 @@ def model(dbt, session):
     from landmark.dbt_model import run
     from landmark.monitoring import deliveries
 
+    dbt.config(materialized="table")
     return run(
         dbt,
         session,

@@ -2,6 +2,7 @@ def model(dbt, session):
     from landmark.dbt_model import run
     from landmark.monitoring import suites
 
+    dbt.config(materialized="table")
     return run(
         dbt,
         session,

@@ -2,6 +2,7 @@ def model(dbt, session):
     from landmark.dbt_model import run
     from landmark.report import page
 
+    dbt.config(materialized="table")
     return run(
         dbt,
         session,
@@ -25,6 +26,12 @@ def model(dbt, session):
         audit=dbt.ref("landmark__audit"),
         drift=dbt.ref("landmark__drift"),
         score_outcomes=dbt.ref("landmark__score_outcomes"),
+        segments=dbt.ref("landmark__segments"),
+        coverage=dbt.ref("landmark__coverage"),
+        past_assignments=dbt.ref("landmark__past_assignments"),
+        new_assignments=dbt.ref("landmark__new_assignments"),
+        label_windows=dbt.ref("landmark__label_windows"),
+        qini=dbt.ref("landmark__qini"),
         campaign_results=dbt.ref("landmark__campaign_results"),
         uplift_models=dbt.ref("landmark__uplift_models"),
     )

@@ -2,6 +2,7 @@ def model(dbt, session):
     from landmark.dbt_model import run
     from landmark.hindsight import search
 
+    dbt.config(materialized="table")
     # The typed rows are read only once the verdict on the inputs has let the build go on.
     dbt.ref("landmark__input_summary")
     return run(

@@ -3,6 +3,7 @@ def model(dbt, session):
     from landmark.dbt_model import run
     from landmark.state import copies
 
+    dbt.config(materialized="table")
     # Every source has been read by the time that the profile is built.
     dbt.ref("landmark__input_profile")
     return run(

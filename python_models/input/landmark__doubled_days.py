@@ -3,6 +3,7 @@ def model(dbt, session):
     from landmark.dbt_model import run
     from landmark.plan.inspections import doubles
 
+    dbt.config(materialized="table")
     return run(
         dbt,
         session,

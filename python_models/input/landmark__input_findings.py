@@ -2,6 +2,7 @@ def model(dbt, session):
     from landmark import guards
     from landmark.dbt_model import run
 
+    dbt.config(materialized="table")
     return run(
         dbt,
         session,

@@ -3,6 +3,7 @@ def model(dbt, session):
     from landmark.dbt_model import run
     from landmark.plan.profile import SUMMARY_SCHEMA
 
+    dbt.config(materialized="table")
     # What was left out is built first, so that it can be looked at when the verdict stops the build.
     dbt.ref("landmark__exclusions")
     dbt.ref("landmark__excluded_rows")

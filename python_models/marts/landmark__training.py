@@ -3,6 +3,7 @@ def model(dbt, session):
     from landmark.state.tables import REGISTRY_ENTRY
     from landmark.training.run import train_tasks
 
+    dbt.config(materialized="table")
     return run(
         dbt,
         session,

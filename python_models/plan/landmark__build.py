@@ -5,6 +5,9 @@ def model(dbt, session):
     from landmark.dbt_model import run
     from landmark.state.opening import open_run
 
+    dbt.config(materialized="table")
     dbt.ref("landmark__steps")
-    work = partial(open_run, tables=dbt.landmark["state"], is_trial=dbt.landmark["is_trial"])
+    work = partial(
+        open_run, tables=dbt.landmark["state"], work=dbt.landmark["work"], is_trial=dbt.landmark["is_trial"]
+    )
     return run(dbt, session, work, build.SCHEMA, is_plan=True, settings=dbt.ref("landmark__settings"))

@@ -2,6 +2,7 @@ def model(dbt, session):
     from landmark.dbt_model import run
     from landmark.publishing import publication
 
+    dbt.config(materialized="table")
     # dbt builds this model only once the tests on all that it names have passed.
     public = {
         "task_status": dbt.ref("landmark__task_status"),
@@ -13,6 +14,8 @@ def model(dbt, session):
         "reliability": dbt.ref("landmark__reliability"),
         "periods": dbt.ref("landmark__periods"),
         "importance": dbt.ref("landmark__importance"),
+        "segments": dbt.ref("landmark__segments"),
+        "coverage": dbt.ref("landmark__coverage"),
         "tiers": dbt.ref("landmark__tiers"),
         "splits": dbt.ref("landmark__splits"),
         "studies": dbt.ref("landmark__studies"),
@@ -34,7 +37,7 @@ def model(dbt, session):
         dbt,
         session,
         lambda warehouse: publication.publish(
-            warehouse, dbt.landmark["state"], list(public), dbt.landmark["steps"]
+            warehouse, dbt.landmark["state"], dbt.landmark["work"], list(public), dbt.landmark["steps"]
         ),
         publication.SCHEMA,
         build=dbt.ref("landmark__build"),
@@ -47,6 +50,8 @@ def model(dbt, session):
         gate=dbt.ref("landmark__gate"),
         training=dbt.ref("landmark__training"),
         new_scores=dbt.ref("landmark__new_scores"),
+        new_customers=dbt.ref("landmark__new_customers"),
+        report=dbt.ref("landmark__report"),
         unlogged_scores=dbt.ref("landmark__unlogged_scores"),
         new_assignments=dbt.ref("landmark__new_assignments"),
         new_audiences=dbt.ref("landmark__new_audiences"),

@@ -19,8 +19,8 @@ from landmark.engines.warehouse import TIME, Warehouse
 from landmark.plan.settings import Settings
 
 DEMO = "demo"
-# Where the connections are, for a replay, which gives dbt a profile of its own.
-PROFILES_VARIABLE = "LANDMARK_REPLAY_PROFILES_DIR"
+# Set while dbt works in a throwaway copy of the database, with a profile of its own. It holds the real profile's folder.
+SCRATCH_VARIABLE = "LANDMARK_SCRATCH_FOR_PROFILES_DIR"
 
 SCHEMA = pa.schema(
     {
@@ -92,7 +92,7 @@ def read_settings(declarations: str) -> Settings:
 
 def profiles_of(invocation: Mapping[str, Any]) -> Profiles:
     """The --vars come from dbt's memory, since one may be a password."""
-    folder = os.environ.get(PROFILES_VARIABLE) or invocation["profiles_dir"]
+    folder = os.environ.get(SCRATCH_VARIABLE) or invocation["profiles_dir"]
     return Profiles(folder, invocation["profile"], getattr(get_flags(), "VARS", None) or {})
 
 

@@ -1,5 +1,6 @@
 """The one kind of error that is meant for users."""
 
+import re
 from types import TracebackType
 
 
@@ -17,3 +18,9 @@ class Refusal(Exception):
     @__traceback__.setter
     def __traceback__(self, _: TracebackType | None) -> None:
         pass
+
+
+def without_frames(failure: str) -> str:
+    """Landmark's own message within one of dbt's errors, if there is one, and otherwise the whole error."""
+    own = re.search(r"\bLandmark: .*", failure, re.DOTALL)
+    return (own[0].split("> in macro")[0] if own else failure).strip()

@@ -131,6 +131,8 @@ class Warehouse:
 
     def query(self, sql, *parameters):
         with duckdb.connect(self.home / f"{self.target or 'landmark'}.duckdb") as connection:
+            if connection.sql("from duckdb_schemas() where schema_name = 'main_landmark_work'").fetchall():
+                connection.execute("set search_path = 'main,main_landmark_work'")
             return connection.execute(sql, parameters).df()
 
     def files(self, folder="."):

@@ -8,7 +8,7 @@
 #}
 {% materialization landmark_changed_snapshots, adapter='duckdb' %}
     {% set target_relation = this.incorporate(type='table') %}
-    {% set existing = load_cached_relation(this) %}
+    {% set existing, facts = load_cached_relation(this), [landmark.graph_node('landmark__facts').raw_code, landmark.feature_plan()] %}
     {% set rows %}
         select computed.*, fingerprints.input_fingerprint
         from ({{ sql }}) as computed
@@ -18,7 +18,7 @@
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
     {% call statement() %}
-        create or replace temporary table landmark__fingerprints as {{ landmark.fingerprints(sql) }}
+        create or replace temporary table landmark__fingerprints as {{ landmark.fingerprints(sql ~ facts) }}
     {% endcall %}
 
     {% set first_stale %}

@@ -1,9 +1,6 @@
+{% materialization landmark_table, adapter='sparksession' %}{{ return(materialization_table_sparksession()) }}{% endmaterialization %}
+
+{% materialization landmark_view, adapter='sparksession' %}{{ return(materialization_view_spark()) }}{% endmaterialization %}
+
 {# Spark spreads the work by itself, and has no transaction to replace some rows in: all snapshots are rebuilt. #}
-{% materialization landmark_changed_snapshots, adapter='sparksession' %}
-    {{ return(materialization_table_sparksession()) }}
-{% endmaterialization %}
-
-
-{% materialization landmark_view, adapter='sparksession' %}
-    {{ return(materialization_view_spark()) }}
-{% endmaterialization %}
+{% materialization landmark_changed_snapshots, adapter='sparksession' %}{{ return(materialization_table_sparksession()) }}{% endmaterialization %}

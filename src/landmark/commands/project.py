@@ -4,7 +4,9 @@ import argparse
 import json
 import os
 import re
+import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +23,7 @@ from dbt_common.context import set_invocation_context
 from dbt_common.exceptions import DbtBaseException
 
 from landmark.build import read_settings
+from landmark.commands import bundle
 from landmark.connections.profiles import ENGINES, Profiles
 from landmark.errors import Refusal
 from landmark.plan.settings import Settings
@@ -101,11 +104,30 @@ class Project:
         written = load_raw_project(str(self.flags["project_dir"])).get("vars")
         if "landmark_publish" not in f"{written} {self.flags['vars']}" or not self.settings.publish:
             return None
-        name = self._manifest.metadata.project_name
+        name = self.manifest.metadata.project_name
         return Claimant(self.settings.publish, self.profiles, name, self.profile.target_name)
 
+    @property
+    def folder(self) -> Path:
+        return Path(self.flags["project_dir"])
+
+    @property
+    def target_folder(self) -> Path:
+        """Where dbt keeps what it can make again."""
+        return self.folder / (
+            self.flags["target_path"] or load_raw_project(str(self.folder)).get("target-path", "target")
+        )
+
+    def install_bundle(self) -> None:
+        if bundle.is_asked_for(self.folder):
+            bundle.install(
+                self.folder, load_raw_project(str(self.folder)).get("packages-install-path", "dbt_packages")
+            )
+
     @cached_property
-    def _manifest(self) -> Any:
+    def manifest(self) -> Any:
+        """Parsed from what the last build parsed, which is left as it is."""
+        self.install_bundle()
         with TemporaryDirectory(prefix="landmark-") as folder:
             quiet = [
                 f"--target-path={folder}",
@@ -113,6 +135,8 @@ class Project:
                 "--log-level-file=none",
                 "--no-write-json",
             ]
+            with suppress(OSError, DbtBaseException):
+                shutil.copy(self.target_folder / "partial_parse.msgpack", folder)
             parsed = dbtRunner().invoke(["parse", *self.words, *quiet])
         if not parsed.success:
             raise Refusal(f"dbt could not read the project.\n{parsed.exception}")
@@ -123,20 +147,20 @@ class Project:
         """The relation of each of Landmark's models in this target, by its name without the prefix."""
         return {
             node.name.removeprefix("landmark__"): node.relation_name
-            for node in self._manifest.nodes.values()
+            for node in self.manifest.nodes.values()
             if node.resource_type == "model" and node.name.startswith("landmark__") and node.relation_name
         }
 
     def node(self, name: str) -> Any:
         """One of Landmark's models, even in a target for which it is switched off."""
         unique_id = f"model.landmark.landmark__{name}"
-        return self._manifest.nodes.get(unique_id) or self._manifest.disabled[unique_id][0]
+        return self.manifest.nodes.get(unique_id) or self.manifest.disabled[unique_id][0]
 
     def macro(self, name: str, **arguments: Any) -> Any:
         """What one of Landmark's macros gives in this project. It must run no query."""
-        adapter: Any = get_adapter_by_type(self._manifest.metadata.adapter_type)
+        adapter: Any = get_adapter_by_type(self.manifest.metadata.adapter_type)
         try:
-            return adapter.execute_macro(name, self._manifest, "landmark", kwargs=arguments)
+            return adapter.execute_macro(name, self.manifest, "landmark", kwargs=arguments)
         except DbtBaseException as error:
             raise Refusal(str(error)) from None
 

@@ -62,7 +62,8 @@ def run(arguments: argparse.Namespace) -> int:
         dbt = Project.of(arguments).require_engine()
         scratch = Scratch(Path(folder), dbt)
         published = _find(scratch, arguments)
-        print(f"Published {published['score']:.6f} as of {published['as_of']}.")
+        subject = "" if published["episode_id"] == "none" else f" for {published['episode_id']}"
+        print(f"Published {published['score']:.6f}{subject} as of {published['as_of']}.")
         print(f"Model {published['model_id']}, build {published['run_id']}. Rebuilding.", flush=True)
         score = _recompute(scratch, published, _settings_then(published, dbt))
 
@@ -77,7 +78,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _find(scratch: Scratch, arguments: argparse.Namespace) -> dict[str, Any]:
-    with scratch.open(score_log="score_log", runs="runs", registry="registry") as warehouse:
+    with scratch.open("score_log", "runs", "registry") as warehouse:
         found = warehouse.rows(_PUBLISHED, **vars(arguments))
     if not found:
         raise Refusal(

@@ -1,4 +1,4 @@
-"""Run `dbt build`, and tell the webhook if dbt dies or a model errors. For schedulers."""
+"""Run `dbt build`, show its stages and its results, and tell the webhook if dbt dies or a model errors."""
 
 import argparse
 import json
@@ -14,10 +14,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from dbt.config.project import load_raw_project
 from dbt_common.exceptions import DbtBaseException
 
 from landmark.commands.project import Project, home
+from landmark.commands.stages import GATE_TEST, Stages
 from landmark.errors import Refusal
 from landmark.monitoring import webhook
 from landmark.monitoring.sent_alerts import kept_in_destination
@@ -26,19 +26,18 @@ from landmark.state import remote
 from landmark.state.ownership import Claimant
 from landmark.state.places import backup_in
 
-# When this test fails, the build has already sent the alerts that stopped it.
-GATE_TEST = "landmark__has_no_error_alerts"
 LAST_LINES = 6
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--verbose", action="store_true", help="show dbt's own log in place of the stages")
     parser.add_argument("dbt_arguments", nargs="*", metavar="-- ARGUMENT", help="passed on to `dbt build`")
 
 
 def run(arguments: argparse.Namespace) -> int:
     started = time.time()
     project = Project(tuple(arguments.dbt_arguments))
-    exit_code, last_words = _refused_target(project) or _build(arguments.dbt_arguments)
+    exit_code, last_words = _refused(project) or _build(arguments)
     job = _Job.of(project)
     if not job.is_trial:
         alerts = (
@@ -73,19 +72,23 @@ class _Job:
             flags = dbt.flags
             job.is_trial = bool(flags["empty"] or flags["sample"])
             job.sender += f" of {dataset}" if (dataset := flags["vars"].get("landmark_dataset")) else ""
-            in_project = load_raw_project(str(flags["project_dir"])).get("target-path", "target")
-            job.results = Path(flags["project_dir"], flags["target_path"] or in_project, "run_results.json")
+            job.results = dbt.target_folder / "run_results.json"
             job.target = dbt.profile.target_name
             job.folder = home().folder_of(dbt.profile.target_name) if home().owner() else job.folder
         return job
 
 
-def _refused_target(dbt: Project) -> tuple[int, str] | None:
+def _refused(dbt: Project) -> tuple[int, str] | None:
     """In another warehouse's target, dbt would build all but Landmark, and succeed. A faulty profile is dbt's to name."""
-    with suppress(Refusal):
-        if not dbt.computes:
-            print(dbt.wrong_target, file=sys.stderr)
-            return 2, str(dbt.wrong_target)
+    try:
+        _ = dbt.profile
+    except Refusal:
+        return None
+    try:
+        dbt.require_engine().install_bundle()
+    except Refusal as refusal:
+        print(refusal, file=sys.stderr)
+        return 2, str(refusal)
     return None
 
 
@@ -101,14 +104,20 @@ def _publisher(dbt: Project) -> Claimant | None:
     return None
 
 
-def _build(dbt_arguments: list[str]) -> tuple[int, str]:
+def _build(arguments: argparse.Namespace) -> tuple[int, str]:
     """dbt's exit code and its last lines. Its output is shown as it comes."""
     # A scheduler's PATH seldom includes the environment that Landmark is installed in.
     dbt = shutil.which("dbt", path=Path(sys.executable).parent) or "dbt"
     lines: deque[str] = deque(maxlen=LAST_LINES)
+    stages = None if arguments.verbose else Stages()
     try:
         process = subprocess.Popen(
-            [dbt, "build", *dbt_arguments],
+            [
+                dbt,
+                "build",
+                *(["--log-format=json", "--no-use-colors"] if stages else []),
+                *arguments.dbt_arguments,
+            ],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -120,10 +129,15 @@ def _build(dbt_arguments: list[str]) -> tuple[int, str]:
     handler = signal.signal(signal.SIGTERM, lambda *_: process.terminate())
     with process:
         for line in process.stdout or []:
-            print(line, end="", flush=True)
+            if stages:
+                line = stages.show(line)
+            else:
+                print(line, end="", flush=True)
             if line.strip():
                 lines.append(line)
     signal.signal(signal.SIGTERM, handler)
+    if stages:
+        stages.end(process.returncode)
     return process.returncode, "".join(lines)
 
 

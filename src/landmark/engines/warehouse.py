@@ -114,6 +114,10 @@ class Warehouse(ABC):
         """Every table that is not a view, with its plain `schema.name`."""
 
     @abstractmethod
+    def relations_in(self, schema: str) -> dict[str, str]:
+        """The plain name of each `table` and `view` in a schema, with that word."""
+
+    @abstractmethod
     def quote(self, column: str) -> str: ...
 
     @abstractmethod

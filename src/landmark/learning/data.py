@@ -1,7 +1,8 @@
 """What training is given, and the view of it that answers "what was known at this cut-off?"."""
 
+from collections.abc import Iterable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,10 @@ class TaskData:
     now: pd.Timestamp
     outcomes: pd.DataFrame | None = None
     watermarks: pd.DataFrame | None = None
+
+    def without(self, inputs: Iterable[str]) -> "TaskData":
+        """Only the catalog's columns reach a model, so these can reach none."""
+        return replace(self, catalog=self.catalog[~self.catalog["feature"].isin(list(inputs))])
 
 
 class History:

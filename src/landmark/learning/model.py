@@ -88,7 +88,9 @@ class Model:
         columns = {"score": score, "score_low": low, "score_high": high, "probability_alive": alive}
         columns |= self.head_predictions(frame, score)
         arrays = {name: pa.array(values, from_pandas=True) for name, values in columns.items()}
-        return pa.RecordBatch.from_pydict(arrays | top_reasons(self.scorer, frame), PREDICTIONS)
+        return pa.RecordBatch.from_pydict(
+            arrays | top_reasons(self.scorer, frame, self.reference), PREDICTIONS
+        )
 
     def to_json(self) -> str:
         scorers = {

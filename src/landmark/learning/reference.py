@@ -1,11 +1,13 @@
 """What a model's inputs and scores looked like when it was trained, for drift checks and for importance."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from landmark.learning.data import History
+from landmark.learning.directions import bands
 from landmark.learning.encoding import category_counts, numbers
 from landmark.learning.scorer import Scorer
 
@@ -20,15 +22,28 @@ def describe(history: History, scorer: Scorer, sample: pd.DataFrame) -> dict[str
     recent = sample.tail(max(is_recent.sum(), _MIN_ROWS))
     recent = recent.sample(min(len(recent), _MAX_ROWS), random_state=0)
     frame = history.inputs(recent, scorer.inputs)
-    movement = np.abs(scorer.predictor.contributions(frame)).sum(axis=0, dtype=float)
+    parts = scorer.predictor.contributions(frame)
+    movement = np.abs(parts).sum(axis=0, dtype=float)
     inputs = {}
-    for each, importance in zip(scorer.predictor.inputs, movement / (movement.sum() or 1), strict=True):
+    for each, part, importance in zip(
+        scorer.predictor.inputs, parts.T, movement / (movement.sum() or 1), strict=True
+    ):
         if each.categories is None:
             shape = _number(numbers(frame[each.name]))
         else:
             shape = _text(frame[each.name], history.inputs(sample, [each.name])[each.name])
-        inputs[each.name] = shape | {"importance": float(importance)}
+        inputs[each.name] = shape | {
+            "importance": float(importance),
+            "bands": bands(each, frame[each.name], part, recent["customer"].to_numpy()),
+        }
     return {"row_count": len(recent), "score": _number(scorer.score(frame)), "inputs": inputs}
+
+
+def median_of(reference: Mapping[str, Any], name: str) -> float:
+    """Of a numeric input, to the nearest tenth of the rows."""
+    shape = reference["inputs"].get(name, {})
+    below_half = int((np.cumsum(shape.get("shares", [])) < 0.5).sum()) if "edges" in shape else 0
+    return next(iter(shape.get("edges", [])[: below_half + 1][::-1]), 0.0)
 
 
 def _number(values: np.ndarray) -> dict[str, Any]:

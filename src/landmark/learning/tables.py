@@ -50,7 +50,16 @@ SCHEMAS = {
     ),
     "reliability": pa.schema({"model": _TEXT, "bin": _COUNT, **_AGREEMENT}),
     "periods": pa.schema({"split": _TEXT, "period_start": _TIME, **_AGREEMENT}),
-    "importance": pa.schema({"feature": _TEXT, "family": _TEXT, "description": _TEXT, "importance": _NUMBER}),
+    "importance": pa.schema(
+        {
+            "feature": _TEXT,
+            "family": _TEXT,
+            "description": _TEXT,
+            "importance": _NUMBER,
+            "direction": _TEXT,
+            "bands": _TEXT,
+        }
+    ),
     "tiers": pa.schema(
         {
             "split": _TEXT,

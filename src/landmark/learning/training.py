@@ -1,5 +1,6 @@
 """Trains one task: choose on validation, judge once on the test period, refit on all that has matured."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -11,6 +12,7 @@ import pyarrow as pa
 from landmark.learning import audit, evaluation, lists
 from landmark.learning.buying import Buying, fit_buying
 from landmark.learning.data import KEY, History, TaskData
+from landmark.learning.directions import direction
 from landmark.learning.evaluation import Estimates, Row, Trial
 from landmark.learning.giveaways import find_giveaways
 from landmark.learning.heads import choose_heads, fit_heads, head_metrics, with_heads
@@ -50,13 +52,8 @@ def train(data: TaskData, studies: Iterable[str] = ()) -> Training:
     history = History(data)
     giveaways = find_giveaways(history)
     if giveaways.caught:
-        history = History(without_inputs(data, giveaways.caught))
+        history = History(data.without(giveaways.caught))
     return replace(_train(history, studies, giveaways.note), giveaways=giveaways.caught)
-
-
-def without_inputs(data: TaskData, names: Iterable[str]) -> TaskData:
-    """Only the catalog's columns reach a model, so these can reach none."""
-    return replace(data, catalog=data.catalog[~data.catalog["feature"].isin(list(names))])
 
 
 def _train(history: History, studies: Iterable[str], note_on_inputs: str) -> Training:
@@ -187,9 +184,14 @@ def _results(
         if trial.name == "test":
             tables["lift"] = tables["reliability"] = list(evaluation.decile_rows(trial.labelled))
     tables["importance"] = [
-        entry | {"importance": model.reference["inputs"][entry["feature"]]["importance"]}
+        entry
+        | {
+            "importance": used["importance"],
+            "direction": direction(used["bands"]),
+            "bands": json.dumps(used["bands"]),
+        }
         for entry in catalog.to_dict("records")
-        if entry["feature"] in model.reference["inputs"]
+        if (used := model.reference["inputs"].get(entry["feature"]))
     ]
     return estimates, tables
 

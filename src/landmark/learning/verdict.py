@@ -4,41 +4,29 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from landmark.learning.buying import BLEND, PARETO
+from landmark.learning.buying import BLEND
 from landmark.learning.candidates import XGBOOST, Choices
 from landmark.learning.data import History
 from landmark.learning.evaluation import Estimates
-from landmark.learning.lists import MAP
 from landmark.learning.metrics import is_clearly_positive
+from landmark.learning.names import capitalised, measure_of, model_name
+from landmark.learning.phrases import plain_name
 from landmark.learning.procedure import Procedure
-from landmark.learning.rules import BEST_INPUT, LAST_PERIOD, OWN_COUNTS, PEERS, POPULARITY
+from landmark.learning.rules import BEST_INPUT
 from landmark.learning.short_history import Forecast
 
-_NAMES = {
-    XGBOOST: "XGBoost",
-    BLEND: "Pareto/NBD with trees",
-    PARETO: "Pareto/NBD",
-    "base_rate": "the base rate",
-    "constant": "a constant",
-    "recency": "recency alone",
-    "rfm_logistic": "RFM logistic regression",
-    "bg_nbd": "BG/NBD",
-    LAST_PERIOD: "the last period's outcome",
-    BEST_INPUT: "the best single input",
-    POPULARITY: "popularity",
-    OWN_COUNTS: "the customer's own counts",
-    PEERS: "what similar customers took",
-}
 _WITH_TREES = (XGBOOST, BLEND)
 
 
 def verdict(procedure: Procedure, estimates: dict[str, Estimates], heads: dict[str, Choices]) -> str:
     """`estimates` is by split, model and metric."""
     history, split, choices = procedure.history, procedure.split, procedure.choices
-    metric = _measure(history)[0]
+    metric = measure_of(history.task)[0]
     is_tested = any(np.isfinite(each[metric][0]) for each in estimates.get("test", {}).values())
     where = "test" if is_tested else "validation"
-    names = _NAMES | ({BEST_INPUT: f"`{choices.best_input}` alone"} if choices.best_input else {})
+    names = {model: model_name(model) for model in estimates[where]}
+    for best in history.catalog[history.catalog["feature"] == choices.best_input].itertuples():
+        names[BEST_INPUT] = f'"{plain_name(best.description or best.feature)}" alone'
     served = choices.served if choices.served in estimates[where] else next(iter(estimates[where]))
     sentences = [
         f"Serving {names[served]}, which validation preferred: {_figure(history, where, estimates[where][served])}.",
@@ -70,14 +58,16 @@ def verdict(procedure: Procedure, estimates: dict[str, Estimates], heads: dict[s
 def forecast_verdict(history: History, forecast: Forecast, estimates: dict[str, Estimates]) -> str:
     served = forecast.scorer.name
     sentences = [
-        f"Serving {_NAMES[served]}, as the history is too short to learn from {history.label_days:.0f}-day outcomes."
+        f"Serving {model_name(served)}, as the history is too short to learn from {history.label_days:.0f}-day outcomes."
     ]
     if "test" not in estimates:
         return f"{sentences[0]} No earlier snapshot had enough buyers to test it on, so all of it is extrapolation."
     look = forecast.looks[-1]
     figure = _figure(history, "test", estimates["test"][served])
     sentences.append(f"Over the {look.days:.0f} days from {look.start:%Y-%m-%d}: {figure}.")
-    sentences += _against_the_rest(history, served, estimates["test"], _NAMES)
+    sentences += _against_the_rest(
+        history, served, estimates["test"], {model: model_name(model) for model in estimates["test"]}
+    )
     if (rest := history.label_days - look.days) > 7:
         sentences.append(f"The other {rest:.0f} days are extrapolation.")
     if history.task.predict:
@@ -85,15 +75,8 @@ def forecast_verdict(history: History, forecast: Forecast, estimates: dict[str, 
     return " ".join(sentences)
 
 
-def _measure(history: History) -> tuple[str, str, float]:
-    """The metric, its name, and its value by chance."""
-    if history.task.label.per:
-        return MAP, "MAP@10", 0.0
-    return ("roc_auc", "AUC", 0.5) if history.is_binary else ("r2", "R²", 0.0)
-
-
 def _figure(history: History, where: str, metrics: Mapping[str, np.ndarray]) -> str:
-    metric, unit, _ = _measure(history)
+    metric, unit, _ = measure_of(history.task)
     bias = metrics["bias"][0] if "bias" in metrics else np.nan
     total = (
         f", with a total {abs(bias):.0%} too {'high' if bias > 0 else 'low'}" if abs(bias) >= 0.005 else ""
@@ -104,7 +87,7 @@ def _figure(history: History, where: str, metrics: Mapping[str, np.ndarray]) -> 
 def _against_the_rest(
     history: History, served: str, estimates: Estimates, names: Mapping[str, str]
 ) -> Iterator[str]:
-    metric, _, chance = _measure(history)
+    metric, _, chance = measure_of(history.task)
     results = {model: metrics[metric] for model, metrics in estimates.items()}
     if not is_clearly_positive(results[served] - chance):
         yield "That is no better than chance, within noise."
@@ -133,5 +116,4 @@ def _against_the_rest(
         if is_clearly_positive(-gain)
         else "adds nothing measurable over"
     )
-    subject = names[rich][0].upper() + names[rich][1:]
-    yield f"{subject} {claim} {names[rival]} ({results[rich][0]:.3f} against {results[rival][0]:.3f})."
+    yield f"{capitalised(names[rich])} {claim} {names[rival]} ({results[rich][0]:.3f} against {results[rival][0]:.3f})."

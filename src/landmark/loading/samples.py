@@ -10,7 +10,13 @@ import pandas as pd
 from landmark.engines.warehouse import Warehouse
 from landmark.learning.data import TaskData
 from landmark.loading.inputs import Inputs
+from landmark.plan.settings import Settings
 from landmark.plan.tasks import Task
+
+# Memory grows with rows times inputs, so past this many inputs the cap on rows shrinks in proportion.
+_WIDE = 60
+# A customer's candidates say much the same, so a task with `per` takes this share of the cap.
+_LIST_SHARE = 0.5
 
 _HASHES = 16**8
 _IS_SAMPLED = """
@@ -40,6 +46,12 @@ _ROWS = f"""
 class Sample:
     data: TaskData
     rate: float
+
+
+def max_rows(settings: Settings, inputs: Inputs, task: Task) -> int:
+    """The most rows that the task trains on."""
+    share = _LIST_SHARE if task.label.per else 1
+    return int(share * settings.max_training_rows / max(len(inputs.of(task)) / _WIDE, 1))
 
 
 def load_sample(

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from landmark.plan import versions
+from landmark.plan.customer_columns import customer_columns
 from landmark.plan.gaps import gap_plan, occasional_feeds
 from landmark.plan.grids import period
 from landmark.plan.inputs import CONTRACTS, EVENTS, sql_type
@@ -40,6 +41,8 @@ def declared_plan(settings: Settings) -> dict[str, Any]:
         "decision_types": [
             {"task": task.name, "event_type": each} for task in tasks for each in task.population.event
         ],
+        "segments": [{"task": task.name, "attribute": each} for task in tasks for each in task.segments],
+        "customer_columns": customer_columns(tasks),
         "task_feeds": [{"task": task.name, "feed": feed} for task in tasks for feed in task.feeds],
         "outcome_selections": [selection for task in tasks for selection in _outcome_selections(task)],
         "campaigns": [

@@ -26,7 +26,9 @@ def named_event_types(settings: Settings) -> dict[str, str]:
 def named_attributes(settings: Settings) -> dict[str, str]:
     places: dict[str, str] = {}
     for task in settings.tasks.values():
-        places |= dict.fromkeys([*task.population.attributes, *task.targeting.attributes], task.place)
+        places |= dict.fromkeys(
+            [*task.population.attributes, *task.targeting.attributes, *task.segments], task.place
+        )
     for feature in settings.declared_features:
         if isinstance(feature, Dimension) and feature.declared:
             places[feature.attribute] = f"landmark_features.{feature.declared.name}"

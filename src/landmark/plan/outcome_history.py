@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from landmark.plan.columns import Family, Feature
 from landmark.plan.features import EventFeature
-from landmark.plan.selections import Condition
 from landmark.plan.tasks import Task
 from landmark.plan.versions import digest
+from landmark.plan.wording import described
 
 # What the name of such a feature starts with. A task's model may use only its own.
 PATTERN = r"outcome_[a-z0-9_]*_[0-9a-f]{6}_"
@@ -64,7 +64,7 @@ def outcome_features(task: Task, roles: dict[str, list[str]]) -> list[Feature]:
     if history is None or history.prefix in ("purchase", "pair"):
         return []
     family = next((each for role, each in _FAMILIES.items() if label.events[0] in roles[role]), "usage")
-    subject = " or ".join(label.events).replace("_", " ") + "".join(map(_described, label.outcomes.where))
+    subject = " or ".join(label.events).replace("_", " ") + "".join(map(described, label.outcomes.where))
 
     def make(name: str, agg: str, description: str, days: list[float | str] | None = None) -> list[Feature]:
         written = {"event": label.events, "where": label.where, "agg": agg, "days": days, "family": family}
@@ -84,14 +84,3 @@ def outcome_features(task: Task, roles: dict[str, list[str]]) -> list[Feature]:
 def _period_days(task: Task) -> float:
     days = task.label.horizon_days
     return round(days) if days >= 2 or days == 1 else round(days, 4)
-
-
-def _described(condition: Condition) -> str:
-    if condition.one_of:
-        return f" ({', '.join(condition.one_of[:3])}{', ...' * (len(condition.one_of) > 3)})"
-    bounds = [
-        f"{word} {each:g}"
-        for word, each in (("from", condition.min), ("up to", condition.max))
-        if each is not None
-    ]
-    return f" ({condition.column} {' '.join(bounds)})"

@@ -13,8 +13,10 @@ from landmark.plan.base import (
     Moment,
     Positive,
     Problem,
+    Text,
     Texts,
     Unversioned,
+    Words,
     as_list,
     key,
     moment_text,
@@ -49,6 +51,9 @@ class Task(Declaration):
     null_means: ClassVar[dict[str, Any]] = {"predict": []}
     never_null = ("population", "targeting")
 
+    description: Annotated[Text | None, Unversioned] = key(
+        None, "The question that it answers, for the report.", unset="worded from the declaration"
+    )
     every: Annotated[str, BeforeValidator(_every), _schedule("event", "episode")] = key(
         "week",
         "When a snapshot is taken: on a grid, or once as each event or episode arrives. "
@@ -80,6 +85,9 @@ class Task(Declaration):
         "all", "`holdout` learns only from customers whom a campaign held back, which gives untreated risk."
     )
     trusted_inputs: Texts = key([], "Fields, attributes or features that you vouch were known at the time.")
+    segments: Annotated[Words, Unversioned] = key(
+        [], "Attributes by whose values the test's results are reported."
+    )
     top: Annotated[Count, Unversioned] = key(
         10, "With `label.per`: how many of each customer's best candidates are published."
     )

@@ -66,9 +66,9 @@ _NEW_ROWS = {
 
 
 def publish(
-    warehouse: Warehouse, tables: Mapping[str, str], public: list[str], steps: Steps
+    warehouse: Warehouse, tables: Mapping[str, str], work: Mapping[str, str], public: list[str], steps: Steps
 ) -> list[dict[str, Any]]:
-    """List the files written. `public` names the relations that are exported as they stand."""
+    """List the files written. `work` has the relations of the work schema, and `public` names those that are exported as they stand."""
     state, build = State(warehouse, tables), Build.of(warehouse)
     (run,) = warehouse.rows("select * from {this_run}")
     if reason := mixed_builds(warehouse, run, steps):
@@ -89,7 +89,7 @@ def publish(
         return []
     if run["is_backdated"]:
         # Audiences are acted on, and a past one may hold people who have opted out since.
-        _deliver(state, "scores")
+        _deliver(state, "scores", "customers")
         summarise(warehouse, None)
         return []
 
@@ -116,7 +116,9 @@ def publish(
         ) from None
     if added["erasures"]:
         # The source has linked a new visitor to an erased customer, and that visitor may have been scored.
-        erasure.purge_tables(warehouse, erasure.landmark_tables(warehouse, tables.values()))
+        erasure.purge_tables(
+            warehouse, erasure.landmark_tables(warehouse, [*tables.values(), *work.values()])
+        )
         erasure.purge_folder(state, build.folder)
         _send(build, folder, lambda path: path)
     summarise(warehouse, folder)
@@ -133,9 +135,11 @@ def _refuse(warehouse: Warehouse, reason: str) -> NoReturn:
 
 def _deliver(state: State, *names: str) -> None:
     for name in names:
-        state.warehouse.replace(
-            state.tables[name], f"select {state.select(DELIVERED[name])} from {{new_{name}}} as new_rows"
-        )
+        state.warehouse.replace(state.tables[name], _delivered(state, name))
+
+
+def _delivered(state: State, name: str) -> str:
+    return f"select {'*' if name == 'customers' else state.select(DELIVERED[name])} from {{new_{name}}} as new_rows"
 
 
 def _write_files(state: State, run: Run, folder: Path, public: list[str]) -> list[Path]:
@@ -148,9 +152,7 @@ def _write_files(state: State, run: Run, folder: Path, public: list[str]) -> lis
 
     left_out = _too_long_to_export(warehouse)
     exports = {name: f"select * from {{{name}}}" for name in public if name not in left_out}
-    exports |= {
-        name: f"select {state.select(schema)} from {{new_{name}}}" for name, schema in DELIVERED.items()
-    }
+    exports |= {name: _delivered(state, name) for name in DELIVERED}
     exports["runs"] = f"select * from ({history('runs')}) as runs where dataset = $dataset"
     exports["score_history"] = (
         f"select {state.select(SCORE_HISTORY)} from ({history('score_log')}) as log where is_first and dataset = $dataset"

@@ -1,5 +1,6 @@
 """The last words of a build: what was scored, and where to look."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -39,11 +40,18 @@ def summarise(warehouse: Warehouse, exports: Path | None) -> None:
     """`exports` is the folder that was written, or None for a build dated in the past."""
     build = Build.of(warehouse)
     lines = ["Results on the simulated demo shop:" if build.is_demo else "Results:"]
-    lines += [f"  {task['task']}: {_outcome(task)}" for task in warehouse.rows(_TASKS)]
+    verdicts = json.loads(warehouse.value("select verdicts from {report} as report"))
+    for task in warehouse.rows(_TASKS):
+        lines.append(f"  {task['task']}: {_outcome(task)}")
+        if task["model_id"] and task["task"] in verdicts:
+            lines.append(f"    {verdicts[task['task']]}")
     alerts = warehouse.rows("select kind, message from {alerts} order by kind, subject")
     lines += [f"Warning ({alert['kind']}): {alert['message']}" for alert in alerts]
     if exports:
         lines.append(f"Scores: the table landmark__scores, and {exports / 'landmark__scores.parquet'}")
+        lines.append(
+            f"One row for each customer: landmark__customers, and {exports / 'landmark__customers.parquet'}"
+        )
     else:
         lines.append(
             "Scores: the table landmark__scores only. This build is dated before the last one or in the future, so "

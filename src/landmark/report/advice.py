@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
+from landmark.learning.names import RULES, measure_of, model_name
+from landmark.plan.wording import counted
 from landmark.report.content import Row, TaskResults
+from landmark.report.formats import listed
+from landmark.report.trust import contrast
 
 # Beyond this mean gap between predicted and observed rates, a score is a rank and not a probability.
 MAX_CALIBRATION_ERROR = 0.05
@@ -10,14 +14,8 @@ MAX_CALIBRATION_ERROR = 0.05
 MAX_BIAS = 0.15
 # What a rule must gain, beyond noise, for its lead to matter: in AUC or MAP, and as a share of the error.
 _AUC_LEAD, _ERROR_LEAD = 0.002, 0.01
-_RULES = {
-    "last_period": "The last period's own outcome",
-    "best_input": "One input alone",
-    "recency": "Recency alone",
-    "popularity": "Popularity alone",
-    "similar_customers": "Counting what similar customers took",
-    "own_counts": "Counting what each customer took before",
-}
+# Under this AUC a ranking that is real is still too weak to lean on.
+_WEAK_AUC = 0.6
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,9 @@ class Advice:
 
     level: str
     reason: str
+
+    def __str__(self) -> str:
+        return f"{self.heading}. {self.reason}"
 
     @property
     def heading(self) -> str:
@@ -59,9 +60,13 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
         )
     if skill is None:
         return Advice("care", "The test period has no outcomes yet, so nothing vouches for these scores.")
-    for model, name in _RULES.items():
-        if _is_behind(task, model):
-            return Advice("care", f"{name} did better than these scores in the test.")
+    for rule in RULES:
+        if _is_behind(task, rule):
+            return Advice(
+                "care", f"A simple rule did better than these scores in the test: {model_name(rule)}."
+            )
+    if task.is_binary and skill["value"] < _WEAK_AUC:
+        return Advice("care", f"These scores rank only a little better than chance. {contrast(task)}")
     lead = task.tested("map_at_10_lead", "popularity")
     if task.predictor == "popularity" or (lead and (lead["lower"] or 0) <= 0):
         return Advice("care", "In the test these lists were not clearly better than what is most popular.")
@@ -78,9 +83,15 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
             f"This is a forecast from each customer's past, tested over {spans['test']:.0f} days"
             f"{', and the rest is extrapolation' if is_longer else ''}. It knows neither seasons nor gaps in the feed.",
         )
-    if count := sum(_may_affect(alert, task) for alert in alerts):
-        subject = "1 open alert" if count == 1 else f"{count} open alerts"
-        return Advice("care", f"The scores passed their test, but {subject} may affect them.")
+    if subjects := [
+        f"{alert['subject']} ({alert['kind'].replace('_', ' ')})"
+        for alert in alerts
+        if _may_affect(alert, task)
+    ]:
+        return Advice(
+            "care",
+            f"The scores passed their test, but {counted(len(subjects), 'open alert')} may affect them: {listed(subjects[:3])}.",
+        )
     if task.needs_new_holdout:
         return Advice(
             "care", "The task was changed after its test period was seen, so its figures may flatter it."
@@ -91,7 +102,7 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
         return Advice(
             "care", f"Rank by these scores, but as probabilities they were off by {gap} in the test."
         )
-    return Advice("use", _contrast(task))
+    return Advice("use", contrast(task))
 
 
 def _is_behind(task: TaskResults, rule: str) -> bool:
@@ -101,27 +112,13 @@ def _is_behind(task: TaskResults, rule: str) -> bool:
         return (task.tested(f"{metric}_lead", rule) or {}).get(end) or 0.0
 
     if task.is_binary:
-        return lead("map_at_10" if task.declared.label.per else "roc_auc", "upper") < -_AUC_LEAD
+        return lead(measure_of(task.declared).metric, "upper") < -_AUC_LEAD
     mae, rmse = (_ERROR_LEAD * (task.tested(metric) or {}).get("value", 0) for metric in ("mae", "rmse"))
     return lead("rmse", "upper") < -rmse or (lead("mae", "upper") < -mae and lead("rmse", "lower") <= 0)
 
 
 def _may_affect(alert: Row, task: TaskResults) -> bool:
+    if alert["kind"] in ("feature_drift", "empty_feature"):
+        changed = {row["feature"] for row in task.drift if row["status"] in ("drifted", "emptied")}
+        return not changed.isdisjoint(task.inputs)
     return alert["task"] in (task.name, None) and not alert["kind"].startswith("unknown_campaign_")
-
-
-def _contrast(task: TaskResults) -> str:
-    if (ours := task.tested("precision_at_1")) and (popular := task.tested("precision_at_1", "popularity")):
-        return (
-            f"In the test, of customers who took anything, {ours['value']:.1%} took their first candidate, "
-            f"and {popular['value']:.1%} the most popular one."
-        )
-    outcomes = [row["actual"] for row in task.lift if row["model"] == task.predictor]
-    if not outcomes or None in outcomes:
-        return "The scores passed their test."
-    top, bottom = outcomes[0], outcomes[-1]
-    if task.is_binary:
-        return (
-            f"In the test, {top:.1%} of the top tenth had the outcome, and {bottom:.1%} of the bottom tenth."
-        )
-    return f"In the test, the top tenth averaged {top:,.2f}, and the bottom tenth {bottom:,.2f}."

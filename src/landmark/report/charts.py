@@ -12,25 +12,12 @@ from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from landmark.learning.names import measure_of
 from landmark.report.content import Row, TaskResults
+from landmark.report.trust import best_rule
 
-MODELS = {
-    "xgboost": ("XGBoost", "#0b6e75"),
-    "bg_nbd": ("BG/NBD", "#d9822b"),
-    "rfm_logistic": ("RFM logistic", "#8a63b8"),
-    "pareto_xgboost": ("Pareto/NBD with trees", "#2f9e6e"),
-    "pareto_nbd": ("Pareto/NBD", "#d9822b"),
-    "best_input": ("Best single input", "#5b7fb8"),
-    "last_period": ("Last period", "#8c6d46"),
-    "popularity": ("Popularity", "#d9822b"),
-    "similar_customers": ("Similar customers", "#c9577a"),
-    "own_counts": ("Own counts", "#8a63b8"),
-    "recency": ("Recency", "#c9577a"),
-    "base_rate": ("Base rate", "#98a2ab"),
-    "constant": ("Constant", "#98a2ab"),
-}
-_OTHER_COLOUR = "#5b7fb8"
-_ROWS, _HISTORY, _OUTCOMES, _GUIDE = "#0b6e75", "#c9d3d9", "#f0b35e", "#98a2ab"
+_SERVED, _RULE = "#0b6e75", "#d9822b"
+_HISTORY, _OUTCOMES, _GUIDE = "#c9d3d9", "#f0b35e", "#47545c"
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "landmark",
@@ -54,28 +41,31 @@ _STYLE: Any = {
 }
 
 
-def model_style(model: str) -> tuple[str, str]:
-    """A model's name for readers, and its colour."""
-    return MODELS.get(model, (model.replace("_", " ").capitalize(), _OTHER_COLOUR))
-
-
 def draw(task: TaskResults) -> dict[str, Markup]:
-    """Each chart that the task has the rows for."""
-    backtest = [row for row in task.backtest if row["metric"] == ("roc_auc" if task.is_binary else "rmse")]
+    """Each chart that the task has the rows for. Only the serving model and the best simple rule are drawn."""
+    metric = measure_of(task.declared).metric if task.is_binary else "rmse"
+    both = (best_rule(task), task.predictor)
     charts: dict[str, tuple[Callable[[Axes, TaskResults, list[Row]], None], list[Row]]] = {
         "timeline": (_timeline, task.splits),
-        "gain": (_gain, [row for row in task.lift if row["gain"] is not None]),
-        "reliability": (_reliability, task.reliability),
-        "backtest": (_backtest, backtest),
+        "gain": (_gain, [row for row in task.lift if row["gain"] is not None and row["model"] in both]),
+        "reliability": (_reliability, [row for row in task.reliability if row["model"] == task.predictor]),
+        "backtest": (
+            _backtest,
+            [row for row in task.backtest if row["metric"] == metric and row["model"] in both],
+        ),
     }
-    with matplotlib.rc_context(_STYLE):
-        return {name: _svg(paint, task, rows) for name, (paint, rows) in charts.items() if rows}
+    return {name: _svg(paint, task, rows) for name, (paint, rows) in charts.items() if rows}
 
 
-def _svg(paint: Callable[[Axes, TaskResults, list[Row]], None], task: TaskResults, rows: list[Row]) -> Markup:
-    figure = Figure(figsize=(3.1, 2.2))
+def draw_qini(points: list[Row]) -> Markup:
+    return _svg(_qini, points)
+
+
+@matplotlib.rc_context(_STYLE)
+def _svg(paint: Callable[..., None], *subject: Any) -> Markup:
+    figure = Figure(figsize=(3.4, 2.3))
     # Fixed margins: a layout engine would draw every chart twice.
-    paint(figure.add_axes((0.2, 0.19, 0.74, 0.78)), task, rows)
+    paint(figure.add_axes((0.19, 0.23, 0.73, 0.74)), *subject)
     text = io.StringIO()
     metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
     figure.savefig(text, format="svg", transparent=True, metadata=metadata)
@@ -100,14 +90,14 @@ def _timeline(axes: Axes, task: TaskResults, splits: list[Row]) -> None:
     for lane, split in enumerate(lanes.values()):
         judged = timedelta(days=split["horizon_days"]) if split["horizon_days"] else horizon
         bar(lane, split["last_as_of"] + gap, split["last_as_of"] + gap + judged, _OUTCOMES)
-        bar(lane, split["first_as_of"], split["last_as_of"], _ROWS)
+        bar(lane, split["first_as_of"], split["last_as_of"], _SERVED)
     labels = list(lanes)
     if now := task.scored_as_of:
         lookback = task.declared.lookback_days
         start = now - timedelta(days=lookback) if lookback else min(row["first_as_of"] for row in splits)
         bar(len(labels), start, now, _HISTORY)
         bar(len(labels), now + gap, now + gap + horizon, _OUTCOMES)
-        bar(len(labels), now, now, _ROWS)
+        bar(len(labels), now, now, _SERVED)
         labels.append("Score")
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
@@ -118,7 +108,7 @@ def _timeline(axes: Axes, task: TaskResults, splits: list[Row]) -> None:
 
 
 def _gain(axes: Axes, task: TaskResults, rows: list[Row]) -> None:
-    axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=1.1, linestyle=":")
+    _guide(axes, [0, 1], [0, 1])
     for model, points in _by_model(rows, task).items():
         shares = [0, *(point["decile"] / 10 for point in points)]
         axes.plot(shares, [0, *(point["gain"] for point in points)], **_line(model, task))
@@ -130,7 +120,7 @@ def _gain(axes: Axes, task: TaskResults, rows: list[Row]) -> None:
 def _reliability(axes: Axes, task: TaskResults, rows: list[Row]) -> None:
     values = [row[key] for row in rows for key in ("predicted", "actual") if row[key] is not None]
     ends = [min(values, default=0), max(values, default=0)]
-    axes.plot(ends, ends, color=_GUIDE, linewidth=1.1, linestyle=":")
+    _guide(axes, ends, ends)
     for model, points in _by_model(rows, task).items():
         predicted, actual = ([point[key] for point in points] for key in ("predicted", "actual"))
         axes.plot(predicted, actual, marker="o", **_line(model, task))
@@ -148,8 +138,8 @@ def _backtest(axes: Axes, task: TaskResults, rows: list[Row]) -> None:
         axes.plot(origins, [point["value"] for point in points], marker="o", **_line(model, task))
         if model == task.predictor and all(point["lower"] is not None for point in points):
             lower, upper = ([point[key] for point in points] for key in ("lower", "upper"))
-            axes.vlines(origins, lower, upper, color=model_style(model)[1], alpha=0.25, linewidth=5)
-    axes.set(xlabel="Training cut-off", ylabel="ROC-AUC" if task.is_binary else "RMSE")
+            axes.vlines(origins, lower, upper, color=_SERVED, alpha=0.25, linewidth=5)
+    axes.set(ylabel=measure_of(task.declared).name if task.is_binary else "RMSE")
     axes.margins(x=0.15)
     axes.yaxis.set_major_locator(ticker.MaxNLocator(4, steps=[1, 2, 5, 10]))
     if not task.is_binary:
@@ -157,21 +147,32 @@ def _backtest(axes: Axes, task: TaskResults, rows: list[Row]) -> None:
     _date_ticks(axes, sorted({dates.date2num(row["origin_at"]) for row in rows}))
 
 
+def _qini(axes: Axes, points: list[Row]) -> None:
+    shares = [point["targeted_share"] for point in points]
+    axes.plot(shares, [point["uplift_gain"] for point in points], color=_SERVED, linewidth=2)
+    _guide(axes, shares, [point["random_gain"] for point in points])
+    axes.set(xlim=(0, 1), xlabel="Share contacted", ylabel="Outcomes gained")
+    axes.xaxis.set_ticks([0, 0.5, 1], ["0%", "50%", "100%"])
+    axes.yaxis.set_major_locator(ticker.MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+
+
+def _guide(axes: Axes, across: list[float], up: list[float]) -> None:
+    """On top, since a rule that knows nothing runs along it."""
+    axes.plot(across, up, color=_GUIDE, linewidth=1.1, linestyle=":", zorder=3)
+
+
 def _date_ticks(axes: Axes, days: list[float]) -> None:
-    pattern = "%b %Y" if days[-1] - days[0] > 120 else "%d %b"
-    axes.set_xticks(days, [dates.num2date(day).strftime(pattern).lstrip("0") for day in days])
+    axes.set_xticks(days, [dates.num2date(day).strftime("%d %b\n%Y").lstrip("0") for day in days])
 
 
 def _by_model(rows: list[Row], task: TaskResults) -> dict[str, list[Row]]:
-    """The serving model comes last, and so is drawn on top."""
-    models = sorted({row["model"] for row in rows}, key=lambda model: (model == task.predictor, model))
+    """The serving model comes last, and so is drawn over the rule."""
+    models = sorted({row["model"] for row in rows}, key=lambda model: model == task.predictor)
     return {model: [row for row in rows if row["model"] == model] for model in models}
 
 
 def _line(model: str, task: TaskResults) -> dict[str, Any]:
-    is_serving = model == task.predictor
-    return {
-        "color": model_style(model)[1],
-        "linewidth": 2 if is_serving else 1,
-        "markersize": 3.5 if is_serving else 2,
-    }
+    if model == task.predictor:
+        return {"color": _SERVED, "linewidth": 2, "markersize": 3.5}
+    return {"color": _RULE, "linewidth": 1.2, "markersize": 2}

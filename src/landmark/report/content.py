@@ -1,11 +1,13 @@
 """What the report reads from the warehouse."""
 
+import json
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from landmark.engines.warehouse import Warehouse
 from landmark.plan.tasks import Task
+from landmark.plan.wording import Wording
 
 Row = dict[str, Any]
 
@@ -20,17 +22,32 @@ _PER_TASK = {
     "audit": "select * from {audit} as audit order by check_no",
     "drift": "select * from {drift} as drift order by psi / psi_limit desc nulls last, feature",
     "outcomes": "select * from {score_outcomes} as outcomes",
-    "campaigns": """
-        select results.*, uplift.message as uplift_message
-        from {campaign_results} as results
-        left join {uplift_models} as uplift on results.campaign_id = uplift.campaign_id
-        order by results.campaign_id, results.band_no
+    "segments": "select * from {segments} as segments order by segment != 'tenure', segment, value_no",
+    "coverage": "select * from {coverage} as coverage",
+    "tiers_now": """
+        select task, tier, count(*) as row_count, sum(score) as total
+        from {new_scores} as scores
+        where tier is not null and rank is null
+        group by task, tier
+    """,
+    "tenths_now": """
+        select task, tenth, count(*) as row_count, sum(score) as total
+        from (select task, score, ntile(10) over (partition by task order by score desc) as tenth from {new_scores} as scores) as placed
+        group by task, tenth
+        order by tenth
+    """,
+    "firsts_now": """
+        select task, episode_id, count(*) as row_count, sum(score) as total
+        from {new_scores} as scores
+        where rank = 1
+        group by task, episode_id
+        order by row_count desc, episode_id
     """,
 }
 
 _TASKS = """
     select tasks.definition,
-        statuses.status, statuses.message, models.predictor, models.cutoff_at,
+        statuses.status, statuses.message, models.predictor, models.cutoff_at, models.inputs,
         coalesce(models.needs_new_holdout, false) as needs_new_holdout,
         coalesce(scored.row_count, 0) as scored_count, scored.as_of as scored_as_of
     from {tasks} as tasks
@@ -52,6 +69,7 @@ class TaskResults:
     message: str
     predictor: str | None
     cutoff_at: datetime | None
+    inputs: list[str]
     needs_new_holdout: bool
     scored_count: int
     scored_as_of: datetime | None
@@ -65,7 +83,11 @@ class TaskResults:
     audit: list[Row] = field(default_factory=list)
     drift: list[Row] = field(default_factory=list)
     outcomes: list[Row] = field(default_factory=list)
-    campaigns: list[Row] = field(default_factory=list)
+    segments: list[Row] = field(default_factory=list)
+    coverage: list[Row] = field(default_factory=list)
+    tiers_now: list[Row] = field(default_factory=list)
+    tenths_now: list[Row] = field(default_factory=list)
+    firsts_now: list[Row] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -74,6 +96,10 @@ class TaskResults:
     @property
     def is_binary(self) -> bool:
         return self.declared.is_binary
+
+    @property
+    def words(self) -> Wording:
+        return Wording(self.declared)
 
     def tested(self, metric: str, model: str | None = None) -> Row | None:
         """A test figure with its interval, of the served model unless another is named."""
@@ -88,7 +114,7 @@ def read_tasks(warehouse: Warehouse) -> list[TaskResults]:
     tasks = {}
     for row in warehouse.rows(_TASKS):
         declared = Task.from_json(row.pop("definition"))
-        tasks[declared.name] = TaskResults(declared, **row)
+        tasks[declared.name] = TaskResults(declared, **row | {"inputs": json.loads(row["inputs"] or "[]")})
     for table, sql in _PER_TASK.items():
         for row in warehouse.rows(sql):
             if row["task"] in tasks:

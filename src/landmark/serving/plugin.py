@@ -1,5 +1,7 @@
 """The dbt-duckdb plugin that profiles name. It makes the database's folder and waits out another process."""
 
+import atexit
+import gc
 from typing import Any
 
 import duckdb
@@ -8,6 +10,11 @@ from dbt_common.exceptions import DbtRuntimeError
 
 from landmark.engines.duckdb.database import WAIT_SECONDS, file_of, open_database
 from landmark.errors import Refusal
+
+# dbt makes millions of short-lived objects beside a large graph, which Python would search again and again, and once
+# more as it exits.
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)
 
 
 class Plugin(BasePlugin):

@@ -1,11 +1,12 @@
 """The first step of a run: find this target's folder, and bring its history up to date from the backup."""
 
+import os
 from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from landmark.build import profiles_of, progress, read_settings
+from landmark.build import SCRATCH_VARIABLE, profiles_of, progress, read_settings
 from landmark.engines.duckdb.database import warehouses_in
 from landmark.engines.warehouse import Warehouse
 from landmark.errors import Refusal
@@ -17,8 +18,10 @@ from landmark.state.runs import how_to_accept, is_accepted
 from landmark.state.tables import State
 
 
-def open_run(warehouse: Warehouse, tables: Mapping[str, str], is_trial: bool = False) -> list[dict[str, Any]]:
-    """The row of `landmark__build`. A trial gets no folder."""
+def open_run(
+    warehouse: Warehouse, tables: Mapping[str, str], work: Mapping[str, str], is_trial: bool = False
+) -> list[dict[str, Any]]:
+    """The row of `landmark__build`. `work` has the relations of the work schema, by name. A trial gets no folder."""
     (invocation,) = warehouse.rows("select * from {settings}")
     settings = read_settings(invocation["declarations"])
     invocation |= {"dataset": settings.dataset, "accept": settings.accept}
@@ -26,12 +29,17 @@ def open_run(warehouse: Warehouse, tables: Mapping[str, str], is_trial: bool = F
     state.create()
     if is_trial:
         return [invocation]
+    if SCRATCH_VARIABLE in os.environ:
+        # Nothing in the home may change, but whoever was erased stays out. Files go beside the copy's own profile.
+        erasure.keep_erased(state, home, has_new_rows=False)
+        return [invocation | {"folder": invocation["profiles_dir"]}]
     try:
         folder = _settle_folder(state, home, invocation)
         with settled(folder / "exports"):
             added = backup_in(folder).restore(state)
     except OSError as error:
         raise Refusal(f"{home.path} cannot be written: {error}. Mend it, or set LANDMARK_HOME.") from None
+    _drop_moved_tables(state, work)
     if folder != home.path:
         progress(f"{home.path} belongs to another target, so this one's files are in {folder}.")
 
@@ -57,6 +65,14 @@ def open_run(warehouse: Warehouse, tables: Mapping[str, str], is_trial: bool = F
         with settled(folder / "exports"):
             erasure.purge_folder(state, folder)
     return [invocation | {"folder": str(folder)}]
+
+
+def _drop_moved_tables(state: State, work: Mapping[str, str]) -> None:
+    """A database of format 1 has them beside the history, where they would go stale with customers' rows in them."""
+    schema = state.tables["runs"].rpartition(".")[0]
+    for name, kind in state.warehouse.relations_in(schema).items():
+        if name in work and work[name].rpartition(".")[0] != schema:
+            state.warehouse.execute(f"drop {kind} {schema}.{name}")
 
 
 def _settle_folder(state: State, home: Home, invocation: dict[str, Any]) -> Path:

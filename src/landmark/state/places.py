@@ -60,12 +60,16 @@ def takes_over(dataset: str, holder: str | None) -> bool:
     return dataset == "main" or holder in (None, DEMO, dataset)
 
 
-def exports_folder(build: Build) -> Path:
-    """`exports/` is the dataset main's, or else the first real dataset's. Any other has a folder in it."""
-    exports = build.folder / "exports"
-    if takes_over(build.dataset, dataset_of(exports)):
+def exports_in(folder: Path, dataset: str) -> Path:
+    """A target's `exports/` is the dataset main's, or else the first real dataset's. Any other has a folder in it."""
+    exports = folder / "exports"
+    if takes_over(dataset, dataset_of(exports)):
         return exports
-    return exports / (DEMO if build.is_demo else f"dataset_{quote(build.dataset, safe='')}")
+    return exports / (DEMO if dataset == DEMO else f"dataset_{quote(dataset, safe='')}")
+
+
+def exports_folder(build: Build) -> Path:
+    return exports_in(build.folder, build.dataset)
 
 
 def report_path(build: Build) -> Path:

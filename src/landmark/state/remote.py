@@ -20,9 +20,19 @@ from landmark.state.tables import HISTORY, State
 
 # The exports, less those with a row for each snapshot of the whole history.
 PUBLIC = (
-    *("scores", "score_history", "audiences", "task_status", "models", "model_checks", "runs"),
+    *("scores", "customers", "score_history", "audiences", "task_status", "models", "model_checks", "runs"),
     *("test_scores", "metrics", "lift", "reliability", "periods", "importance", "tiers", "splits", "studies"),
-    *("alerts", "audit", "drift", "campaign_results", "qini", "exclusions", "feature_catalog"),
+    *(
+        "alerts",
+        "audit",
+        "drift",
+        "campaign_results",
+        "qini",
+        "exclusions",
+        "feature_catalog",
+        "segments",
+        "coverage",
+    ),
 )
 _GROWING = ("score_history", "runs")
 

@@ -74,6 +74,8 @@ HISTORY = {
 # Replaced by each publication.
 DELIVERED = {
     "scores": pa.schema(_SCORE | {"dataset": _TEXT, "run_id": _TEXT}),
+    # Its other columns depend on the tasks.
+    "customers": pa.schema({"customer_id": _TEXT, "run_id": _TEXT}),
     "audiences": pa.schema(
         {"campaign_id": _TEXT, **_KEY, "arm": _TEXT, **_CHOICE, "assigned_at": TIME, "run_id": _TEXT}
     ),

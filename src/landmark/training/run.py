@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from landmark.build import threads
 from landmark.engines.warehouse import Warehouse
+from landmark.loading.samples import max_rows
 from landmark.plan.tasks import Task
 from landmark.training.job import Job, describe_failure
 from landmark.training.trainer import Trainer
@@ -35,15 +36,15 @@ def train_tasks(warehouse: Warehouse) -> pa.Table:
         for job in jobs:
             trainer.report(job.task, "blocked", f"Nothing was trained or scored. {' '.join(fatal)}")
     else:
-        max_rows = max((trainer.max_rows(job.task) for job in jobs), default=1)
-        with ThreadPoolExecutor(_side_by_side(warehouse, max_rows)) as pool:
+        cap = max((max_rows(trainer.settings, trainer.inputs, job.task) for job in jobs), default=1)
+        with ThreadPoolExecutor(_side_by_side(warehouse, cap)) as pool:
             for settled in [pool.submit(copy_context().run, trainer.settle, job) for job in jobs]:
                 settled.result()
     return trainer.registry.added()
 
 
-def _side_by_side(warehouse: Warehouse, max_rows: int) -> int:
+def _side_by_side(warehouse: Warehouse, cap: int) -> int:
     """A fit uses one core, so tasks train together, as many as keep the rows in memory under the cap."""
     sizes = warehouse.rows("select count(*) as row_count from {spine} where is_on_grid group by task")
     largest = max((size["row_count"] for size in sizes), default=1)
-    return max(1, min(threads(), max_rows // largest))
+    return max(1, min(threads(), cap // largest))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from landmark.build import Build, progress
 from landmark.engines.warehouse import Warehouse
 from landmark.loading.inputs import Inputs
+from landmark.loading.samples import Sample, load_sample, max_rows
 from landmark.plan.tasks import Task
 from landmark.registry.champions import Champions
 from landmark.registry.entries import Registry
@@ -20,12 +21,6 @@ from landmark.training.storing import ModelStore
 
 if TYPE_CHECKING:
     from landmark.learning.training import Training
-    from landmark.loading.samples import Sample
-
-# Memory grows with rows times inputs, so past this many inputs the cap on rows shrinks in proportion.
-_WIDE = 60
-# A customer's candidates say much the same, so a task with `per` takes this share of the cap.
-_LIST_SHARE = 0.5
 
 
 class Trainer:
@@ -39,10 +34,6 @@ class Trainer:
         self.screening = Screening(warehouse, self.inputs, self.left_out)
         self.champions = Champions(self.registry, self.inputs.signatures, self.left_out)
         self.store = ModelStore(warehouse, self.registry, self.inputs, self.settings)
-
-    def max_rows(self, task: Task) -> int:
-        share = _LIST_SHARE if task.label.per else 1
-        return int(share * self.settings.max_training_rows / max(len(self.inputs.of(task)) / _WIDE, 1))
 
     def settle(self, job: Job) -> None:
         task = job.task
@@ -111,19 +102,17 @@ class Trainer:
                 f"inputs. Those are: {', '.join(usable) or 'none; remove the pin'}.",
             )
 
-    def _sample(self, task: Task) -> "Sample":
-        from landmark.loading.samples import load_sample
-
-        sample = load_sample(self.warehouse, self.inputs, task, self.now, self.max_rows(task))
+    def _sample(self, task: Task) -> Sample:
+        sample = load_sample(self.warehouse, self.inputs, task, self.now, max_rows(self.settings, self.inputs, task))
         share = f", {sample.rate:.1%} of its customers" if sample.rate < 1 else ""
         progress(f"{task.name}: read {len(sample.data.rows):,} rows{share}.")
         return sample
 
-    def _train(self, sample: "Sample", studies: Sequence[str]) -> "Training":
+    def _train(self, sample: Sample, studies: Sequence[str]) -> "Training":
         # XGBoost and scikit-learn take seconds to import, and most builds train nothing.
-        from landmark.learning.training import train, without_inputs
+        from landmark.learning.training import train
 
-        return train(without_inputs(sample.data, self.left_out.of(sample.data.task.name)), studies)
+        return train(sample.data.without(self.left_out.of(sample.data.task.name)), studies)
 
     def _study(self, task: Task, champion: Record) -> None:
         """Run the studies that were asked for since the serving model was trained."""
@@ -138,7 +127,7 @@ class Trainer:
             self.registry.add("studies", task.name, champion.model_id, trained.tables["studies"])
             self.registry.add("study_run", task.name, champion.model_id, [{"study": name} for name in wanted])
 
-    def _admit(self, job: Job, sample: "Sample", trained: "Training", champion: Record | None) -> Record:
+    def _admit(self, job: Job, sample: Sample, trained: "Training", champion: Record | None) -> Record:
         """Store a new model, and give it the status that it is judged to deserve."""
         record = self.store.add(job, trained, sample.rate, failures_of(job, trained))
         self.registry.attempt(record)

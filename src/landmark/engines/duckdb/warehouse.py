@@ -93,6 +93,17 @@ class DuckDBWarehouse(Warehouse):
         ).fetchall()
         return {".".join(map(self.quote, parts)): ".".join(parts[1:]) for parts in names}
 
+    def relations_in(self, schema: str) -> dict[str, str]:
+        found = self._session.execute(
+            """
+            select table_name, case when table_type = 'VIEW' then 'view' else 'table' end
+            from information_schema.tables
+            where lower(concat(table_catalog, '.', table_schema)) = lower(?)
+            """,
+            [schema.replace('"', "")],
+        )
+        return dict(found.fetchall())
+
     def quote(self, column: str) -> str:
         return '"' + column.replace('"', '""') + '"'
 

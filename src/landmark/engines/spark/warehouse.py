@@ -97,14 +97,21 @@ class SparkWarehouse(Warehouse):
         return nullcontext()
 
     def stored_tables(self) -> dict[str, str]:
-        tables: dict[str, str] = {}
-        for (schema,) in self._session.sql("show schemas").collect():
-            names, views = (
-                {row[1] for row in self._session.sql(f"show {kind} in {self.quote(schema)}").collect()}
-                for kind in ("tables", "views")
-            )
-            tables |= {f"{schema}.{name}": f"{schema}.{name}" for name in names - views}
-        return tables
+        return {
+            f"{schema}.{name}": f"{schema}.{name}"
+            for (schema,) in self._session.sql("show schemas").collect()
+            for name, kind in self.relations_in(self.quote(schema)).items()
+            if kind == "table"
+        }
+
+    def relations_in(self, schema: str) -> dict[str, str]:
+        # The list of tables has the views too.
+        return {
+            row[1]: kind
+            for kind in ("table", "view")
+            for row in self._session.sql(f"show {kind}s in {schema}").collect()
+            if not row["isTemporary"]
+        }
 
     def quote(self, column: str) -> str:
         return "`" + column.replace("`", "``") + "`"

@@ -1,0 +1,1 @@
+{{ landmark.published_table() }}
