@@ -16,7 +16,7 @@ declared as (
 tenures as (
     select
         tested.*,
-        {{ 'features.tenure' if landmark.feature_plan().features | selectattr('name', 'eq', 'tenure') | list else 'null' }}
+        cast({{ 'features.tenure' if landmark.feature_plan().features | selectattr('name', 'eq', 'tenure') | list else 'null' }} as double)
             as tenure_days
     from tested
     inner join {{ ref('landmark__features') }} as features
@@ -34,14 +34,15 @@ grouped as (
         weight,
         'tenure' as segment,
         case
+            when tenure_days is null then 'no events yet'
             when tenure_days < 30 then 'under a month'
             when tenure_days < 91 then '1 to 3 months'
             when tenure_days < 365 then '3 to 12 months'
             else 'over a year'
         end as value,
-        tenure_days
+        coalesce(tenure_days, -1) as tenure_days
     from tenures
-    where tenure_days is not null
+    where exists (select 1 from tenures as known where known.tenure_days is not null)
 
     union all
 
@@ -74,7 +75,7 @@ named as (
         value
     from grouped
     group by task, segment, value
-    having count(distinct customer_id) >= {{ fewest_customers }}
+    having segment = 'tenure' or count(distinct customer_id) >= {{ fewest_customers }}
     qualify row_number() over (partition by task, segment order by count(*) desc, value asc) <= {{ most_values }}
 ),
 

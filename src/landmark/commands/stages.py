@@ -74,7 +74,8 @@ class Stages:
         elif name in ("AdapterEventInfo", "JinjaLogInfo") and _OWN_PREFIX.match(message):
             words = _OWN_PREFIX.sub("", message)
             if words.startswith("Results"):
-                self._ending.append(words)
+                # The alerts have just been shown, with their remedies.
+                self._ending += [line for line in words.split("\n") if not line.startswith("Warning (")]
             elif self._stage.is_passing:
                 self._status(words)
             else:
@@ -83,7 +84,7 @@ class Stages:
             ("Log", "NodeFinished", "GenericException", "CatchableException")
         ):
             self._failures.append(_failure(name, node, message))
-        elif level == "warn" and not (node.startswith("landmark__") or name.startswith("Log")):
+        elif level == "warn" and not (node.startswith("landmark__") or name.startswith("Log") or _OWN_PREFIX.match(message)):
             self._print(textwrap.indent(message, "      "))
 
     def _status(self, words: str) -> None:

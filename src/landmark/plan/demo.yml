@@ -13,6 +13,7 @@ tasks:
     from: "2024-06-03"
     population: {has: view, within_days: 182}
     targeting: {lacks: purchase, lacks_within_days: 7}
+    segments: [region]
     label: {event: purchase, horizon_days: 7}
 
   order_42d:
@@ -56,6 +57,7 @@ tasks:
     label: {event: return, horizon_days: 30}
 
   credit_bad:
+    description: Which loans will be 90 days late within 18 months?
     every: episode
     population: {episode: loan}
     families: [decision, custom]
@@ -66,6 +68,7 @@ tasks:
       horizon_months: 18
 
   mail_response:
+    description: Who will respond to the mailing that they were drawn for?
     every: episode
     from: "2023-06-05"
     population: {episode: mailing}

@@ -83,15 +83,9 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
             f"This is a forecast from each customer's past, tested over {spans['test']:.0f} days"
             f"{', and the rest is extrapolation' if is_longer else ''}. It knows neither seasons nor gaps in the feed.",
         )
-    if subjects := [
-        f"{alert['subject']} ({alert['kind'].replace('_', ' ')})"
-        for alert in alerts
-        if _may_affect(alert, task)
-    ]:
-        return Advice(
-            "care",
-            f"The scores passed their test, but {counted(len(subjects), 'open alert')} may affect them: {listed(subjects[:3])}.",
-        )
+    if kinds := [alert["kind"].replace("_", " ") for alert in alerts if _may_affect(alert, task)]:
+        named = listed(list(dict.fromkeys(kinds)))
+        return Advice("care", f"The scores passed their test, but {counted(len(kinds), 'open alert')} may affect them: {named}.")
     if task.needs_new_holdout:
         return Advice(
             "care", "The task was changed after its test period was seen, so its figures may flatter it."

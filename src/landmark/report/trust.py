@@ -86,7 +86,8 @@ def strength(task: TaskResults) -> str:
     ):
         return ""
     average = sum(tenths) / len(tenths)
-    sentence = f"That is {next(words for least, words in _STRENGTHS.items() if round(lift, 2) >= least)} picking at random."
+    degree = next(words for least, words in _STRENGTHS.items() if max(round(lift, 2), 0) >= least)
+    sentence = f"Picking the top tenth did {degree} picking at random."
     if task.is_binary and average > _COMMON:
         sentence += (
             f" With an outcome this common no ranking could pass {1 / average:.1f} times the average, so look at the "
@@ -103,7 +104,7 @@ def _tenths(task: TaskResults) -> list[float]:
 def dates(task: TaskResults) -> str:
     spans = {row["split"]: span(row["first_as_of"], row["last_as_of"]) for row in task.splits}
     steps = {
-        "train": "It learned from predictions dated {}.",
+        "train": "The model learned from snapshots of the past taken {}.",
         "validation": "It was chosen on those {}.",
         "test": "It was tested on those {}, which played no part in that choice.",
     }
@@ -124,7 +125,7 @@ def coverage(task: TaskResults) -> tuple[str, bool]:
             else f" The other {percent(1 - share)} were new, or outside this prediction's population, and no score reaches them."
         )
         sentences.append(
-            f"Of those who went on to {task.words.verb} after the predictions {span(row['first_as_of'], row['last_as_of'])}, "
+            f"Of those who went on to {task.words.verb} after the snapshots {span(row['first_as_of'], row['last_as_of'])}, "
             f"{'all' if share == 1 else percent(share)} were among the scored.{outside}"
         )
         shares.append(share)

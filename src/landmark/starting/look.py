@@ -9,8 +9,9 @@ from landmark.engines.files import Files, QueryError
 from landmark.errors import Refusal
 from landmark.plan.inputs import EVENTS, EventSource
 from landmark.plan.sources.columns import Column, describe_columns, require_column
-from landmark.plan.sources.files import open_files
+from landmark.plan.sources.files import open_parts
 from landmark.plan.sources.numbers import is_filled, rough_number
+from landmark.plan.sources.parts import Part
 from landmark.plan.sources.sample import cell, holds_only, read_sample
 from landmark.starting import names
 
@@ -25,9 +26,8 @@ class Look:
     def __init__(self, engine: Files, origin: str, given: Mapping[str, Any]) -> None:
         self.origin, self.given, self._engine = origin, given, engine
         source = EventSource.read({**given, "from": origin}, "landmark_events")
-        self._reader = open_files(engine, source, EVENTS.with_columns(dict.fromkeys(names.ALL, "text")))[
-            0
-        ].sql
+        parts = open_parts(engine, source, EVENTS.with_columns(dict.fromkeys(names.ALL, "text")))
+        self._reader = parts[0].reader.sql if len(parts) == 1 else _stacked(parts)
         self.columns = describe_columns(engine, self._reader)
         self.sample = read_sample(engine, self._reader, self.columns)
         if self.sample.empty:
@@ -123,6 +123,15 @@ class Look:
     def unknown(self, what: str, setting: str) -> Refusal:
         listed = ", ".join(each.name for each in self.columns)
         return Refusal(f"{self.origin}: {what} Say so with --set {setting}. Its columns are: {listed}.")
+
+
+def _stacked(parts: Sequence[Part]) -> str:
+    """All their rows, under the first spelling of each column's name."""
+    spellings = {column.key: column.sql for part in reversed(parts) for column in part.columns}
+    selects = (
+        f"select {', '.join(f'{each.sql} as {spellings[each.key]}' for each in part.columns)} from {part.reader.sql}" for part in parts
+    )
+    return f"({' union all by name '.join(selects)})"
 
 
 def matching(values: Sequence[str], pattern: str) -> list[str]:

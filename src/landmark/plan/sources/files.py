@@ -31,7 +31,16 @@ _LITTER = ("_", ".", "~$")
 
 
 def open_files(engine: Files, source: Source, contract: Contract) -> tuple[Reader, str | None]:
-    """The reader and, if any of the files is text, a delimiter. Each file has a format and a layout of its own."""
+    """The reader and, if any of the files is text, a delimiter."""
+    parts = open_parts(engine, source, contract)
+    # One file with another delimiter is enough to put decimal commas in question.
+    delimiters = [part.delimiter for part in parts if part.delimiter]
+    delimiter = max(delimiters, key=lambda each: each != ",", default=None)
+    return parts[0].reader if len(parts) == 1 else unite(engine, source, contract, parts), delimiter
+
+
+def open_parts(engine: Files, source: Source, contract: Contract) -> list[Part]:
+    """Each file or sheet. It has a format and a layout of its own."""
     parts: list[Part] = []
     for path, pieces in _tables(engine, source).items():
         place = f"{source.var} '{path}'"
@@ -42,10 +51,7 @@ def open_files(engine: Files, source: Source, contract: Contract) -> tuple[Reade
                 " Save it as UTF-8, with one JSON object in each line." if _format(path) == "json" else ""
             )
             raise Refusal(f"{place} cannot be read. {error}{advice}") from None
-    # One file with another delimiter is enough to put decimal commas in question.
-    delimiters = [part.delimiter for part in parts if part.delimiter]
-    delimiter = max(delimiters, key=lambda each: each != ",", default=None)
-    return parts[0].reader if len(parts) == 1 else unite(engine, source, contract, parts), delimiter
+    return parts
 
 
 def _format(path: str) -> str | None:
