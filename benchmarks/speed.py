@@ -1,4 +1,4 @@
-"""Prints the table of docs/speed.md: Landmark beside its peers, on the same Parquet input and the same features.
+"""Prints the table of docs/speed.md: Landmark beside its peers and its first release, on the same Parquet input.
 
 python benchmarks/speed.py [measure ...]
 """
@@ -9,8 +9,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from datetime import timedelta
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ import duckdb
 import simulated_events
 from simulated_events import END
 from sklearn.metrics import roc_auc_score
-from timed_build import ROOT, Cost, build, query
+from timed_build import ROOT, Cost, build, first_release, process, query
 
 WINDOWS: list[Any] = [7, 30, 90, 180, "all"]
 COLUMNS = [
@@ -75,23 +75,50 @@ def check_agreement(home: Path, peer: str, attach: Path | None = None) -> None:
         sys.exit(f"{differing} of {rows} rows differ from the peer's.")
 
 
-def slowest(cost: Cost) -> str:
-    names = sorted(cost.steps, key=cost.steps.__getitem__, reverse=True)[:5]
+def slowest(cost: Cost, count: int = 5) -> str:
+    names = sorted(cost.steps, key=cost.steps.__getitem__, reverse=True)[:count]
     return ", ".join(f"{name.removeprefix('landmark__')} {cost.steps[name] / cost.cpu:.0%}" for name in names)
 
 
 def versus(ours: Cost, theirs: Cost) -> str:
+    steps = f"; {slowest(ours)}" if len(ours.steps) > 1 else ""
     return (
-        f"{theirs.cpu / ours.cpu:.1f} times as fast ({ours.cpu:.1f} CPU s and {ours.gigabytes:.1f} GB against "
-        f"{theirs.cpu:.1f} s and {theirs.gigabytes:.1f} GB); {slowest(ours)}"
+        f"{theirs.wall / ours.wall:.2f} times as fast, and {theirs.cpu / ours.cpu:.2f} in CPU time "
+        f"({ours} against {theirs}){steps}"
     )
 
 
+def median(costs: Iterable[Cost]) -> Cost:
+    ranked = sorted(costs, key=lambda cost: cost.wall)
+    return ranked[len(ranked) // 2]
+
+
+def arrived_by(everything: Path, now: datetime) -> dict[str, Any]:
+    """The settings of the night of `now`, with the file as it stood then."""
+    arrived = everything.with_name("arrived.parquet")
+    duckdb.sql(f"from '{everything}' where available_at <= '{now}'").write_parquet(str(arrived))
+    return {"events": str(arrived), "now": str(now), "tasks": HALF_YEAR}
+
+
+def repeated_night(home: Path, settings: dict[str, Any], root: Path = ROOT) -> Cost:
+    """The median of three runs of one night. It is parsed beforehand, since no var changes between real nights."""
+    process(home, settings, "dbt", "parse", root=root)
+    before = Path(shutil.copytree(home, f"{home}_before"))
+    costs = []
+    for _ in range(3):
+        shutil.rmtree(home)
+        shutil.copytree(before, home)
+        costs.append(process(home, settings, "dbt", "build", root=root))
+    shutil.rmtree(before)
+    return median(costs)
+
+
 def against_range_join(folder: Path) -> Iterator[str]:
-    for count, customers in [(2_000_000, 20_000), (10_000_000, 10_000)]:
+    for count, customers in [(2_000_000, 20_000), (4_000_000, 4_000)]:
         events = simulated_events.purchases(folder, count, customers)
         home, peer = folder / f"join_{count}", folder / f"peer_{count}.duckdb"
-        ours, theirs = features(home, events), query(peer, range_join(events))
+        ours = median(features(home.with_name(home.name + again), events) for again in ("", "_2", "_3"))
+        theirs = query(peer, range_join(events))
         check_agreement(home, "peer.features", peer)
         yield f"Range join, {count // customers:,} events a customer | {versus(ours, theirs)}"
 
@@ -120,7 +147,7 @@ def against_featuretools(folder: Path) -> Iterator[str]:
     )
     cpu, gigabytes = map(float, output.split())
     check_agreement(home, f"'{result}'")
-    yield f"Featuretools, Online Retail II | {versus(ours, Cost({'all': cpu}, cpu, gigabytes))}"
+    yield f"Featuretools, Online Retail II | {cpu / ours.cpu:.1f} times as fast in CPU time ({ours} against {cpu:.1f} CPU s)"
 
 
 def ten_times(folder: Path) -> Iterator[str]:
@@ -129,48 +156,105 @@ def ten_times(folder: Path) -> Iterator[str]:
         for count in (1_000_000, 10_000_000)
     )
     yield (
-        f"Ten times the events and customers | {large.cpu / small.cpu:.1f} times the time "
-        f"({small.cpu:.1f} to {large.cpu:.1f} CPU s; {large.gigabytes:.1f} GB)"
+        f"Ten times the events and customers | {large.cpu / small.cpu:.1f} times the CPU time ({small} to {large})"
     )
 
 
-def one_customer(folder: Path) -> Iterator[str]:
-    settings = {"now": str(END), "tasks": {"daily": {"every": "day", "label": LABEL}}}
-    for kind in (simulated_events.purchases, simulated_events.shop):
-        costs = [
-            build(
-                folder / f"one_{kind.__name__}_{count}",
-                settings | {"events": str(kind(folder, count, 1))},
-                "landmark__features",
-            )
-            for count in (250_000, 500_000, 1_000_000)
-        ]
-        times = ", ".join(f"{cost.cpu:.1f}" for cost in costs)
-        yield (
-            f"One customer with 0.25, 0.5 and 1 million events ({kind.__name__}) | {times} CPU s; "
-            f"{costs[-1].gigabytes:.2f} GB"
-        )
+def heavy_customer(folder: Path) -> Iterator[str]:
+    label = {"event": "return", "horizon_days": 30}
+    tasks = {"returned": {"every": "event", "population": {"event": "purchase"}, "label": label}}
+    for count in (60_000, 250_000, 1_000_000):
+        settings = {
+            "events": str(simulated_events.wholesaler(folder, count)),
+            "now": str(END),
+            "tasks": tasks,
+        }
+        cost = build(folder / f"heavy_{count}", settings, "landmark__time_travel")
+        yield f"One customer with {count:,} lines, through time travel | {cost}; {slowest(cost)}"
 
 
-def nightly(folder: Path) -> Iterator[str]:
-    def nights(count: int) -> Iterator[Cost]:
-        everything, arrived = simulated_events.shop(folder, count, count // 100), folder / "arrived.parquet"
-        for days in (2, 1, 0):
-            now = END - timedelta(days)
-            duckdb.sql(f"from '{everything}' where available_at <= '{now}'").write_parquet(str(arrived))
-            yield build(
-                folder / f"nightly_{count}", {"events": str(arrived), "now": str(now), "tasks": HALF_YEAR}
-            )
+def small_night(folder: Path) -> Iterator[str]:
+    everything, costs = simulated_events.shop(folder, 300_000, 3_000), []
+    for root in (ROOT, first_release(folder)):
+        home = folder / f"small_{root.name}"
+        process(home, arrived_by(everything, END - timedelta(1)), "dbt", "build", root=root)
+        costs.append(repeated_night(home, arrived_by(everything, END), root))
+    yield f"A night that adds a snapshot for 3,000 customers, whole process | {versus(*costs)}"
 
-    _, fixed, _ = nights(20_000)
-    first, *later = nights(10_000_000)
-    for title, night in zip(
-        ["A night on 10 million events", "A night that adds a snapshot"], later, strict=True
-    ):
-        yield (
-            f"{title} | {(night.cpu - fixed.cpu) / (first.cpu - fixed.cpu):.2f} of the first build "
-            f"({night.cpu:.0f} against {first.cpu:.0f} CPU s, of which {fixed.cpu:.0f} are fixed); {slowest(night)}"
-        )
+
+def year_of_history(folder: Path) -> Iterator[str]:
+    """The first night's run and scores are copied to each of the 364 days before it, as daily scoring would leave them."""
+    everything, home = simulated_events.shop(folder, 300_000, 3_000), folder / "aged"
+    first = arrived_by(everything, END - timedelta(2))
+    process(home, first, "dbt", "build")
+    young = Path(shutil.copytree(home, folder / "young"))
+    moved = {
+        "runs": ["run_started_at", "now_at"],
+        "score_log": ["as_of", "recorded_at"],
+        "input_log": ["recorded_at"],
+    }
+    with duckdb.connect(home / "landmark.duckdb") as connection:
+        for table, times in moved.items():
+            earlier = ", ".join(f"{name} - to_days(back) as {name}" for name in times)
+            connection.execute(f"""
+                insert into landmark__{table}
+                select * exclude (back) replace (run_id || '-' || back as run_id, {earlier})
+                from landmark__{table}, range(1, 365) as days (back)
+            """)
+    costs = []
+    for each in (home, young):
+        process(each, arrived_by(everything, END - timedelta(1)), "dbt", "build")
+        costs.append(repeated_night(each, arrived_by(everything, END)))
+    yield f"That night after a year of nightly scores | {costs[0].wall / costs[1].wall:.2f} times the time ({costs[0]} against {costs[1]})"
+
+
+def trying(folder: Path) -> Iterator[str]:
+    """Both sides parse the project afresh, as they must after an edit."""
+    edited = {"purchase_7d": HALF_YEAR["purchase_7d"] | {"label": LABEL | {"horizon_days": 14}}}
+    shop = {"events": str(simulated_events.shop(folder, 300_000, 3_000)), "now": str(END)}
+    for title, home, settings, after in [
+        (
+            "one task and 3,000 customers",
+            folder / "one",
+            shop | {"tasks": HALF_YEAR},
+            shop | {"tasks": edited},
+        ),
+        (
+            "the demo's nine tasks",
+            folder / "demo",
+            {},
+            {"features": {"carts": {"event": "cart", "agg": "count", "days": [5]}}},
+        ),
+    ]:
+        full = process(home, settings, "dbt", "build")
+        yield f"`landmark try` against a full build, {title} | {versus(process(home, after, 'landmark', 'try', 'purchase_7d'), full)}"
+
+
+def large_night(folder: Path) -> Iterator[str]:
+    everything, home = simulated_events.shop(folder, 10_000_000, 100_000), folder / "large_night"
+    first, night = (build(home, arrived_by(everything, END - timedelta(days))) for days in (1, 0))
+    yield (
+        f"A night that adds a snapshot on 10 million events | {night.cpu / first.cpu:.2f} of the first build's CPU time, and "
+        f"{night.wall / first.wall:.2f} of its wall time ({night} against {first}); {slowest(night, 14)}"
+    )
+    edited = {"purchase_7d": HALF_YEAR["purchase_7d"] | {"label": LABEL | {"horizon_days": 14}}}
+    tried = process(home, arrived_by(everything, END) | {"tasks": edited}, "landmark", "try")
+    yield f"`landmark try` against that first build | {versus(tried, first)}"
+
+
+def many_tasks(folder: Path) -> Iterator[str]:
+    outcomes = ["purchase", *(f"type_{number}" for number in range(19))]
+    settings = {
+        "events": str(simulated_events.many_types(folder, 150_000, 1_500, 150)),
+        "now": str(END),
+        "tasks": {
+            f"{each}_7d": HALF_YEAR["purchase_7d"] | {"label": LABEL | {"event": each}} for each in outcomes
+        },
+    }
+    ours, theirs = (
+        build(folder / f"many_{root.name}", settings, root=root) for root in (ROOT, first_release(folder))
+    )
+    yield f"20 tasks and 150 event types | {versus(ours, theirs)}"
 
 
 def training_cap(folder: Path) -> Iterator[str]:
@@ -193,7 +277,7 @@ def training_cap(folder: Path) -> Iterator[str]:
                     where events.customer_id = scores.customer_id and event_type = 'purchase'
                         and event_time >= as_of and event_time < as_of + interval 7 days
                 ) as label
-                from landmark__predictions as scores
+                from main_landmark_work.landmark__predictions as scores
             """).df()
         yield (
             f"Training on {share:.0%} of the customers | AUC {roc_auc_score(scored.label, scored.score):.4f}, "
@@ -203,24 +287,24 @@ def training_cap(folder: Path) -> Iterator[str]:
 
 
 def hundred_million(folder: Path) -> Iterator[str]:
-    events = simulated_events.shop(folder, 100_000_000, 1_000_000)
-    cost = build(folder / "large", {"events": str(events), "now": str(END), "tasks": HALF_YEAR})
-    yield (
-        f"100 million events, to scores | {cost.wall / 60:.0f} minutes ({cost.cpu / 60:.0f} CPU minutes), "
-        f"{cost.gigabytes:.1f} GB; {slowest(cost)}"
-    )
+    settings = {
+        "events": str(simulated_events.shop(folder, 100_000_000, 1_000_000)),
+        "now": str(END),
+        "tasks": HALF_YEAR,
+    }
+    costs = []
+    for root in (ROOT, first_release(folder)):
+        costs.append(build(folder / "large", settings, root=root))
+        shutil.rmtree(folder / "large")
+    yield f"100 million events, to scores | {versus(*costs)}"
 
 
 MEASURES: dict[str, Callable[[Path], Iterator[str]]] = {
     measure.__name__: measure
     for measure in (
-        against_range_join,
-        against_featuretools,
-        ten_times,
-        one_customer,
-        nightly,
-        training_cap,
-        hundred_million,
+        *(small_night, year_of_history, trying, large_night),
+        *(against_range_join, against_featuretools, ten_times),
+        *(heavy_customer, many_tasks, hundred_million, training_cap),
     )
 }
 

@@ -5,7 +5,7 @@
 {% macro time_travel(built_in, own, customer_count, cutoff_count) %}
     {% set findings, audited, statements = [], [], {} %}
     {% set plan = {
-        'timeless': landmark.listed('timeless_tables'),
+        'timeless': landmark.listed('timeless_tables') + landmark.plan().idle_models,
         'own': landmark.listed('feature_models'), 'state': [], 'statements': statements, 'obstacles': {},
     } %}
     {% for node in graph.nodes.values() if node.resource_type == 'model' and 'landmark_state' in node.tags %}

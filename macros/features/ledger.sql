@@ -274,6 +274,7 @@ passing_spans as (
         entity_id,
         stream_no,
         enters_us,
+        {{ 'max(latest_us)' if window_picks else 0 }} as cohort_us,
         max(case when is_lasting then least(leaves_us, latest_us + {{ reach_us }}) else leaves_us end) as leaves_us,
         {%- for stat in amounts %} {{ extremes[stat][0] }}({{ stat }}) as {{ stat }},{% endfor %}
         max(latest_us) as latest_us,
@@ -287,25 +288,43 @@ passing_spans as (
     group by entity_id, stream_no, enters_us, placed.leaves_us {{- ', placed.latest_us' if window_picks }}
 ),
 
+-- Facts that leave together, as when an account is merged, meet each snapshot once, through their running extremes.
+cohorts as (
+    select entity_id, stream_no, leaves_us, cohort_us, min(enters_us) as enters_us
+    from passing_spans
+    group by entity_id, stream_no, leaves_us, cohort_us
+),
+
+meetings as (
+    select
+        entity_id, stream_no, enters_us as as_of_us, is_fact
+        {%- for stat in amounts + ['latest', 'earliest'] %}, {{ extremes[stat][0] }}({{ extremes[stat][2] }}) over so_far as {{ extremes[stat][2] }}{% endfor %}
+    from (
+        select *, true as is_fact from passing_spans
+        union all
+        select cohorts.entity_id, stream_no, as_of_us, cohort_us, leaves_us, {{ 'null, ' * amounts | length }}null, null, false
+        from cohorts
+        inner join {{ snapshots }} as snapshots
+            on cohorts.entity_id = snapshots.entity_id and as_of_us > cohorts.enters_us and as_of_us <= cohorts.leaves_us
+    ) as marks
+    window so_far as (partition by entity_id, stream_no, leaves_us, cohort_us order by enters_us, is_fact rows unbounded preceding)
+),
+
 passing as (
     select
-        snapshots.entity_id,
-        snapshots.as_of_us
+        entity_id,
+        as_of_us
         {%- for total in picks %},
         {{ extremes[total.stat][0] }}(
             case
-                when stream_no in ({{ total.streams | join(', ') }}) {{- ' and snapshots.as_of_us - latest_us <= ' ~ lengths[total.name] if total.days }}
+                when stream_no in ({{ total.streams | join(', ') }}) {{- ' and as_of_us - latest_us <= ' ~ lengths[total.name] if total.days }}
                     then {{ extremes[total.stat][2] }}
             end
         ) as {{ total.name }}
         {%- endfor %}
-    from {{ snapshots }} as snapshots
-    inner join passing_spans
-        on
-            snapshots.entity_id = passing_spans.entity_id
-            and snapshots.as_of_us > passing_spans.enters_us
-            and snapshots.as_of_us <= passing_spans.leaves_us
-    group by snapshots.entity_id, snapshots.as_of_us
+    from meetings
+    where not is_fact
+    group by entity_id, as_of_us
 )
 {%- endif %}
 

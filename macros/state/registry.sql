@@ -12,9 +12,6 @@ where entries.part = '{{ part }}'
 
 {# Training finds a bad pin; raising it here gives the message without a Python traceback. #}
 {% macro refuse_invalid_pins(training) %}
-    {% if execute and flags.WHICH in ['build', 'run'] %}
-        {% for row in run_query('select message from ' ~ training ~ " where status = 'invalid_pin'") %}
-            {% do landmark.fail(row[0]) %}
-        {% endfor %}
-    {% endif %}
+    {% set sql = 'select message from ' ~ training ~ " where status = 'invalid_pin'" %}
+    {% for row in (run_query(sql) if execute and flags.WHICH in ['build', 'run'] else []) %}{% do landmark.fail(row[0]) %}{% endfor %}
 {% endmacro %}

@@ -1,4 +1,7 @@
 models:
+  - name: landmark__selected_events
+    description: The events that each task's label asks about, under their own customer.
+
   - name: landmark__outcome_events
     description: The events that each task's label selects, credited to the customer and to the visitors they were.
 
@@ -7,6 +10,12 @@ models:
 
   - name: landmark__picks
     description: For tasks with `per`, each event in which a customer took a category or an item, which is its `episode_id`.
+
+  - name: landmark__cancellations
+    description: The outcomes that belong to one purchase line, numbered.
+
+  - name: landmark__near_lines
+    description: The few lines that each cancellation could belong to, of all that its customer bought.
 
   - name: landmark__returns
     description: Each cancellation with the purchase line that it is matched to in `[known_from, known_until)`, or with none.

@@ -1,4 +1,4 @@
-{% set fields = [] %}
+{% set fields, events = [], ref('landmark__input_events') %}
 {% for name in landmark.plan().event_fields if name != 'event_time' %}{% do fields.append(adapter.quote(name)) %}{% endfor %}
 {% set columns = fields | join(', ') %}
 {% set by_content = ['available_at', 'customer_id', 'event_type', 'event_time'] + fields %}
@@ -11,23 +11,31 @@ linked as (
     select distinct visitor_id from {{ ref('landmark__links') }}
 ),
 
-arrivals as (
-    select
-        events.*,
-        events.customer_id is null or linked.visitor_id is not null as may_change_hands
-    from {{ ref('landmark__input_events') }} as events
+-- Only an event that comes again, or that may turn out to be another's, can be replaced. The rest need no sorting.
+-- Each step reads the events itself, since an engine would first copy all of a step that several others share.
+changing_hands as (
+    select events.*
+    from {{ events }} as events
     left join linked on events.customer_id = linked.visitor_id
+    where events.customer_id is null or linked.visitor_id is not null
 ),
 
--- Only an event that comes again, or that may turn out to be another's, can be replaced. The rest need no sorting.
 unsettled_ids as (
     select
         source_no,
         event_id
-    from arrivals
+    from {{ events }}
     where event_id is not null
     group by source_no, event_id
-    having count(*) > 1 or bool_or(may_change_hands)
+    having count(*) > 1
+
+    union distinct
+
+    select
+        source_no,
+        event_id
+    from changing_hands
+    where event_id is not null
 
     union distinct
 
@@ -38,9 +46,9 @@ unsettled_ids as (
 ),
 
 unsettled as (
-    select arrivals.*
-    from arrivals
-    inner join unsettled_ids on arrivals.source_no = unsettled_ids.source_no and arrivals.event_id = unsettled_ids.event_id
+    select events.*
+    from {{ events }} as events
+    inner join unsettled_ids on events.source_no = unsettled_ids.source_no and events.event_id = unsettled_ids.event_id
 ),
 
 withdrawals as (
@@ -89,8 +97,8 @@ versions as (
         event_time,
         {{ landmark.end_of_time() }} as superseded_at,
         true as is_first_version
-    from arrivals
-    where event_id is null and may_change_hands
+    from changing_hands
+    where event_id is null
 ),
 
 -- An anonymous event goes with the sign-in that claims it, and a merged account's with the account.

@@ -1,12 +1,9 @@
-{{ config(materialized='landmark_view') }}
-
 select
-    events.task,
-    events.customer_id,
-    events.episode_id,
-    events.event_time,
-    events.known_from,
-    events.known_until
-from {{ ref('landmark__outcome_events') }} as events
-inner join {{ ref('landmark__tasks') }} as tasks on events.task = tasks.task
-where tasks.per is not null and events.episode_id is not null and events.customer_id = events.owner_id
+    task,
+    customer_id,
+    episode_id,
+    event_time,
+    known_from,
+    known_until
+from {{ ref('landmark__selected_events') }}
+where is_ranked and episode_id is not null and known_from < known_until

@@ -1,16 +1,5 @@
-with lines as (
-    select * from {{ ref('landmark__lines') }}
-),
-
--- Cancellations that are alike in every field match the same line, so they may share a number.
-cancellations as (
-    select
-        *,
-        dense_rank() over (
-            order by task, owner_id, event_time, event_known_from, order_id, item_id, value, is_indeterminate
-        ) as return_no
-    from {{ ref('landmark__outcome_events') }}
-    where is_matched_by_line
+with cancellations as (
+    select * from {{ ref('landmark__cancellations') }}
 ),
 
 -- A cancellation belongs to an earlier line of the same customer and product: one of its own order if it names
@@ -31,12 +20,8 @@ candidates as (
                 case when cancellations.item_id is not null or lines.order_id is null then lines.as_of end desc
         ) as preference
     from cancellations
-    inner join lines
-        on
-            cancellations.task = lines.task
-            and cancellations.customer_id = lines.customer_id
-            and cancellations.event_time >= lines.event_time
-    where cancellations.item_id is null or lines.item_id is null or cancellations.item_id = lines.item_id
+    inner join {{ ref('landmark__near_lines') }} as lines
+        on cancellations.return_no = lines.return_no and cancellations.customer_id = lines.customer_id
 ),
 
 -- A match holds until a better line has arrived.

@@ -12,6 +12,8 @@ def model(dbt, session):
         tasks=dbt.ref("landmark__tasks"),
         calendar=dbt.ref("landmark__calendar"),
         memberships=dbt.ref("landmark__memberships"),
-        outcome_events=dbt.ref("landmark__outcome_events"),
+        selected_events=dbt.ref("landmark__selected_events"),
+        lines=dbt.ref("landmark__lines"),
+        campaigns=dbt.ref("landmark__campaigns"),
         episodes=dbt.ref("landmark__input_episodes"),
     )

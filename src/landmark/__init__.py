@@ -1,3 +1,3 @@
 """Customer predictions that cannot see the future."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

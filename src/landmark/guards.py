@@ -31,13 +31,13 @@ _SHARED_IDS = """
 
 _RANKING_TASKS = """
     select task, per from {tasks} as tasks
-    where per is not null and task in (select events.task from {outcome_events} as events)
+    where task in (select events.task from {selected_events} as events where events.is_ranked)
     order by task
 """
 
 _NAMED_BY_DAY = """
     select cast(event_time as date) as day, count(*) as event_count, count(episode_id) as named_count
-    from {outcome_events} as events
+    from {selected_events} as events
     where task = $task
     group by 1
     order by 1
@@ -48,14 +48,18 @@ _SPINE_ROWS = """
     with lists as (
         select tasks.task, least(count(distinct events.episode_id), tasks.candidate_count) as list_length
         from {tasks} as tasks
-        inner join {outcome_events} as events on tasks.task = events.task
-        where tasks.per is not null
+        inner join {selected_events} as events on tasks.task = events.task
+        where events.is_ranked
         group by tasks.task, tasks.candidate_count
     ),
+    aims as (select task, count(distinct aim_at) as aim_count from {campaigns} as campaigns group by task),
     members as (
-        select memberships.task, count(distinct customer_id) * coalesce(max(lists.list_length), 1) as member_count
+        select
+            memberships.task,
+            count(distinct customer_id) * (coalesce(max(lists.list_length), 1) + coalesce(max(aims.aim_count), 0)) as member_count
         from {memberships} as memberships
         left join lists on memberships.task = lists.task
+        left join aims on memberships.task = aims.task
         where purpose = 'entry'
         group by memberships.task
         union all
@@ -63,8 +67,20 @@ _SPINE_ROWS = """
         from {episodes} as episodes
         inner join {tasks} as tasks on episodes.episode_type = tasks.episode_type
         group by tasks.task
+    ),
+    sizes as (
+        select member_count as row_count from members inner join {calendar} as calendar on members.task = calendar.task
+        union all
+        select count(*)
+        from {lines} as lines
+        inner join {tasks} as tasks on lines.task = tasks.task and lines.as_of >= coalesce(tasks.starts_at, lines.as_of)
+        union all
+        select count(*)
+        from {episodes} as episodes
+        inner join {tasks} as tasks on episodes.episode_type = tasks.episode_type and tasks.decided = 'episode'
+        where episodes.available_at >= coalesce(tasks.starts_at, episodes.available_at)
     )
-    select sum(member_count) from members inner join {calendar} as calendar on members.task = calendar.task
+    select sum(row_count) from sizes
 """
 
 
@@ -126,7 +142,7 @@ def check_spine_size(warehouse: Warehouse) -> list[dict[str, int]]:
     row_count, limit = int(warehouse.value(_SPINE_ROWS) or 0), Build.of(warehouse).settings.max_spine_rows
     if row_count > limit:
         raise Refusal(
-            f"customers times snapshots come to {row_count} spine rows, and the limit is {limit}. "
+            f"the tasks' snapshots, lines and episodes come to {row_count} spine rows, and the limit is {limit}. "
             f"Give the tasks a later `from`{', fewer `candidates`' * bool(ranking)} or a longer `every`, "
             "or raise landmark_max_spine_rows."
         )

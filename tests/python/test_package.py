@@ -111,7 +111,13 @@ def test_every_exported_table_is_public_and_has_a_contract_where_dbt_can_hold_on
     exported = re.findall(
         r'": dbt.ref\("(\w+)"', (ROOT / "python_models/state/landmark__exports.py").read_text()
     )
-    exported += ["landmark__scores", "landmark__score_history", "landmark__audiences", "landmark__runs"]
+    exported += [
+        "landmark__scores",
+        "landmark__customers",
+        "landmark__score_history",
+        "landmark__audiences",
+        "landmark__runs",
+    ]
     nodes = [manifest["nodes"][f"model.landmark.{name}"] for name in exported]
     assert {node["access"] for node in nodes} == {"public"}
     assert {
@@ -120,6 +126,7 @@ def test_every_exported_table_is_public_and_has_a_contract_where_dbt_can_hold_on
         "landmark__features",
         "landmark__episode_features",
         "landmark__snapshots",
+        "landmark__customers",
     }
 
 

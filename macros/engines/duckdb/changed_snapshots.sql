@@ -7,8 +7,8 @@
     changed or vanished changes those from its own arrival on.
 #}
 {% materialization landmark_changed_snapshots, adapter='duckdb' %}
-    {% set target_relation = this.incorporate(type='table') %}
-    {% set existing, facts = load_cached_relation(this), [landmark.graph_node('landmark__facts').raw_code, landmark.feature_plan()] %}
+    {% set target_relation, existing = this.incorporate(type='table'), load_cached_relation(this) %}
+    {% set facts = [landmark.graph_node('landmark__facts').raw_code, landmark.feature_plan()] %}
     {% set rows %}
         select computed.*, fingerprints.input_fingerprint
         from ({{ sql }}) as computed

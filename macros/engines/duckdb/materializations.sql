@@ -10,6 +10,8 @@
 
 {# DuckDB 2.0 cannot make a view over a schema that is named as its database, such as ci in ci.duckdb. #}
 {% materialization landmark_view, adapter='duckdb' %}
-    {% set is_ambiguous = this.database | lower in [this.schema | lower, target.schema | lower] %}
-    {{ return(materialization_table_duckdb() if is_ambiguous else materialization_view_duckdb()) }}
+    {{ return(
+        materialization_table_duckdb() if this.database | lower in [this.schema | lower, target.schema | lower]
+        else materialization_view_duckdb()
+    ) }}
 {% endmaterialization %}

@@ -146,7 +146,9 @@ def _last_build(scratch: Scratch, settings: Settings, task: str) -> tuple[Served
     if not scratch.has(*tables):
         return None, None
     with scratch.open(*tables) as warehouse:
-        built = {row["model"].removeprefix("landmark__") for row in warehouse.rows("select model from {steps}")}
+        built = {
+            row["model"].removeprefix("landmark__") for row in warehouse.rows("select model from {steps}")
+        }
         if not built >= {*_READING, "input_summary"}:
             return None, None
         then = read_settings(warehouse.value("select declarations from {build}"))

@@ -84,7 +84,9 @@ class Stages:
             ("Log", "NodeFinished", "GenericException", "CatchableException")
         ):
             self._failures.append(_failure(name, node, message))
-        elif level == "warn" and not (node.startswith("landmark__") or name.startswith("Log") or _OWN_PREFIX.match(message)):
+        elif level == "warn" and not (
+            node.startswith("landmark__") or name.startswith("Log") or _OWN_PREFIX.match(message)
+        ):
             self._print(textwrap.indent(message, "      "))
 
     def _status(self, words: str) -> None:

@@ -124,6 +124,9 @@ class Warehouse(ABC):
     def sha256(self, text: str) -> str:
         """The SQL for the hash of an expression, in hex."""
 
+    def release_memory(self) -> None:  # noqa: B027
+        """Before Python needs much of it. Only an engine in this process has any to give back."""
+
     def expand(self, sql: str) -> str:
         """`sql` with each relation's query in place of its name."""
         return re.sub(r"\{(\w+)\}", lambda name: f"({self._relations[name[1]]})", sql)

@@ -63,6 +63,9 @@ class History:
         self.label_days = float(data.task.label_days)
         self._data = data
         self._readable = set(self.catalog["feature"]) & set(data.rows.columns)
+        self._numbers = {
+            name: data.rows[name].to_numpy() for name in self._readable if data.rows[name].dtype == np.float32
+        }
 
         keys = data.rows[KEY].astype({"as_of": "datetime64[us]"}).reset_index(drop=True)
         keys["weight"] = data.rows["weight"].to_numpy(float)
@@ -85,8 +88,17 @@ class History:
 
     def inputs(self, sample: pd.DataFrame, names: list[str]) -> pd.DataFrame:
         """The named inputs of a sample's rows. Nothing outside the catalog can be asked for."""
-        frame = self._data.rows[[name for name in names if name in self._readable]]
-        return frame.take(self._positions[sample["row"].to_numpy()])
+        positions = self._positions[sample["row"].to_numpy()]
+        # Taken straight into one block, since pandas would first copy every row of each column.
+        numeric = [name for name in names if name in self._numbers]
+        block = np.empty((len(numeric), len(positions)), np.float32)
+        for values, name in zip(block, numeric, strict=True):
+            self._numbers[name].take(positions, out=values, mode="clip")
+        frame = pd.DataFrame(block.T, self._data.rows.index[positions], numeric, copy=False)
+        others = [name for name in names if name in self._readable and name not in self._numbers]
+        return (
+            pd.concat([frame, self._data.rows[others].take(positions)], axis="columns") if others else frame
+        )
 
     def without_held_out(self, sample: pd.DataFrame) -> "History":
         """Less the customers who were there during a sample and are not in it, for a model that reads whole pasts."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from landmark.learning.encoding import Input, numbers
+from landmark.learning.encoding import Input, category_counts, numbers
 
 _BANDS, _CATEGORIES = 5, 6
 # A category is named only if it is this many customers', so that no report can name a person by it.
@@ -21,48 +21,46 @@ def bands(each: Input, values: pd.Series, parts: np.ndarray, customers: np.ndarr
 
     A group of numbers has a `low` and a `high`, one of text has a `value`, and that of the missing values has neither.
     """
-    is_text = each.categories is not None
-    rows = pd.DataFrame(
-        {
-            "value": values.to_numpy(object) if is_text else numbers(values),
-            "part": parts - parts.mean(),
-            "customer": customers,
-        }
-    )
-    known, missing = rows[rows["value"].notna()], rows[rows["value"].isna()]
+    parts = parts - parts.mean()
 
-    def band(group: pd.DataFrame, **which: Any) -> Band:
+    def band(is_in: np.ndarray, **which: Any) -> Band:
         return which | {
-            "share": round(len(group) / len(rows), 4),
-            "effect": round(float(group["part"].mean()), 6),
+            "share": round(float(is_in.mean()), 4),
+            "effect": round(float(parts[is_in].mean()), 6),
         }
 
-    if is_text:
-        groups = [
-            (str(value), group)
-            for value, group in known.groupby("value")
-            if group["customer"].nunique() >= _FEWEST_CUSTOMERS
-        ]
-        commonest = sorted(groups, key=lambda pair: -len(pair[1]))[:_CATEGORIES]
-        found = sorted(
-            (band(group, value=value) for value, group in commonest), key=lambda each: -each["effect"]
-        )
-    else:
+    if each.categories is None:
+        amounts = numbers(values)
+        is_missing = np.isnan(amounts)
+        places = np.searchsorted(_edges(amounts[~is_missing]), amounts)
+        groups = [(places == place) & ~is_missing for place in np.unique(places[~is_missing])]
         found = [
-            band(group, low=round(float(group["value"].min()), 4), high=round(float(group["value"].max()), 4))
-            for _, group in known.groupby(_band_numbers(known["value"].to_numpy()))
+            band(rows, low=round(float(amounts[rows].min()), 4), high=round(float(amounts[rows].max()), 4))
+            for rows in groups
         ]
-    return found + ([band(missing)] if len(missing) else [])
+    else:
+        is_missing = values.isna().to_numpy()
+        named = {
+            value: (values == value).to_numpy(bool, na_value=False)
+            for value in category_counts(values).index[:_CATEGORIES]
+        }
+        found = [
+            band(rows, value=value)
+            for value, rows in named.items()
+            if len(set(customers[rows])) >= _FEWEST_CUSTOMERS
+        ]
+        found.sort(key=lambda each: -each["effect"])
+    return found + ([band(is_missing)] if is_missing.any() else [])
 
 
-def _band_numbers(values: np.ndarray) -> np.ndarray:
+def _edges(values: np.ndarray) -> list[float]:
     """The lowest value, often a zero that most rows share, stands alone if it is common. The rest are cut evenly."""
     if not len(values):
-        return values
+        return []
     is_lowest = values == values.min()
     rest, count = (values[~is_lowest], _BANDS - 1) if is_lowest.mean() > 1 / _BANDS else (values, _BANDS)
     edges = list(np.quantile(rest, np.arange(1, count) / count, method="lower")) if len(rest) else []
-    return np.searchsorted([values.min()] * (count < _BANDS) + edges, values)
+    return [values.min()] * (count < _BANDS) + edges
 
 
 def direction(found: list[Band]) -> str | None:

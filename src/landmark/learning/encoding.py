@@ -1,6 +1,7 @@
 """Turns inputs into a matrix, by rules learned from training rows alone."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -47,9 +48,16 @@ def learn_inputs(frame: pd.DataFrame, catalog: pd.DataFrame) -> list[Input]:
 
 
 def encode(frame: pd.DataFrame, inputs: list[Input]) -> np.ndarray:
+    """Plain numbers, of which there may be a thousand, are copied together."""
+    floats = {name for name, kind in frame.dtypes.items() if kind == np.float32}
+    is_plain = np.array(
+        [each.name in floats and each.categories is None and each.ceiling is None for each in inputs], bool
+    )
     matrix = np.empty((len(inputs), len(frame)), np.float32)
-    for position, each in enumerate(inputs):
-        matrix[position] = each.encode(frame)
+    matrix[is_plain] = frame[[each.name for each in compress(inputs, is_plain)]].to_numpy(np.float32).T
+    for position in np.flatnonzero(~is_plain):
+        matrix[position] = inputs[position].encode(frame)
+    matrix[np.isinf(matrix)] = np.nan
     return np.ascontiguousarray(matrix.T)
 
 

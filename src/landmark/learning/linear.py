@@ -39,26 +39,34 @@ def fit_linear(matrix: np.ndarray, is_number: np.ndarray, sample: pd.DataFrame) 
     rows = np.sort(np.random.default_rng(0).permutation(len(sample))[:_MAX_ROWS])
     sample, values = sample.iloc[rows], signed_log(matrix[rows])
     is_missing = np.isnan(values)
-    means = np.nansum(values, axis=0) / np.maximum((~is_missing).sum(axis=0), 1)
-    values = np.where(is_missing, means, values)
-    terms = np.hstack([(values - means) * is_number, is_missing - is_missing.mean(axis=0)])
-    spread = terms.std(axis=0)
+    missing_shares = is_missing.mean(axis=0)
+    values[is_missing] = 0
+    means = values.sum(axis=0) / np.maximum(len(values) - is_missing.sum(axis=0), 1)
+    np.copyto(values, means, where=is_missing)
+    lowest, highest = values.min(axis=0), values.max(axis=0)
+    values -= means
+    spread = np.sqrt(
+        np.append(
+            np.einsum("ij,ij->j", values, values) / len(values) * is_number,
+            missing_shares * (1 - missing_shares),
+        )
+    )
     varies = spread > 1e-9
+    is_term, is_flag = np.split(varies, 2)
+    season = 10 * (sample["offset"] - sample["offset"].mean())
+    terms = np.column_stack([values[:, is_term], is_missing[:, is_flag] - missing_shares[is_flag], season])
     # A rare flag would swamp the rest if it were scaled up like the others.
     scale = np.maximum(spread[varies], 0.1)
-    season = 10 * (sample["offset"] - sample["offset"].mean())
+    terms[:, :-1] /= scale
     regression = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky", tol=1e-3)
-    regression.fit(
-        np.column_stack([terms[:, varies] / scale, season]),
-        sample["label"],
-        sample["weight"] / sample["weight"].min(),
-    )
+    regression.fit(terms, sample["label"], sample["weight"] / sample["weight"].min())
     weights = np.zeros(len(spread))
     weights[varies] = (regression.coef_[0, :-1] / scale).round(6)
     of_values, of_absence = np.split(weights, 2)
-    columns = (values.min(axis=0), values.max(axis=0), means, of_values, is_missing.mean(axis=0), of_absence)
+    columns = (lowest, highest, means, of_values, missing_shares, of_absence)
     return Linear(*(each.tolist() for each in columns))
 
 
 def signed_log(matrix: np.ndarray) -> np.ndarray:
-    return np.copysign(np.log1p(np.abs(matrix, dtype=float)), matrix)
+    values = np.abs(matrix, dtype=float)
+    return np.copysign(np.log1p(values, out=values), matrix, out=values)

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from landmark.learning.data import History
-from landmark.learning.encoding import Input, learn_inputs
+from landmark.learning.encoding import Input, encode, learn_inputs
 from landmark.learning.linear import signed_log
 from landmark.learning.metrics import auc
 from landmark.plan.pair_features import OWN_COUNT, PEER_SHARE, POPULAR_SHARE
@@ -19,6 +19,7 @@ from landmark.plan.pair_features import OWN_COUNT, PEER_SHARE, POPULAR_SHARE
 LAST_PERIOD, BEST_INPUT = "last_period", "best_input"
 POPULARITY, OWN_COUNTS, PEERS = "popularity", "own_counts", "similar_customers"
 _OF_LISTS = {POPULARITY: POPULAR_SHARE, OWN_COUNTS: OWN_COUNT, PEERS: PEER_SHARE}
+_SHORTLIST = 100
 _MAX_ROWS = 20_000
 _LEAST_SLOPE = 0.001
 # A category's own figure counts as much as everyone's once it has this many rows.
@@ -94,8 +95,29 @@ def fit_best_input(history: History, catalog: pd.DataFrame, sample: pd.DataFrame
         penalty = np.exp(2 * len(rule.by_category or [0]) / len(label))
         return float(loss * penalty), replace(rule, typical=float(np.median(margin)))
 
-    rules = [judged(each) for each in learn_inputs(frame, catalog)]
+    rules = [judged(each) for each in _shortlist(learn_inputs(frame, catalog), frame, label)]
     return min(rules, key=lambda pair: pair[0])[1] if rules else None
+
+
+def _shortlist(inputs: list[Input], frame: pd.DataFrame, label: np.ndarray) -> list[Input]:
+    """All of them or, of hundreds, every category and the numbers whose size or absence goes most with the label."""
+    if len(inputs) <= 2 * _SHORTLIST:
+        return inputs
+    matrix, centred = encode(frame, inputs), (label - label.mean()).astype(np.float32)
+    is_missing = np.isnan(matrix)
+    matrix[is_missing] = 0
+
+    def correlations(terms: np.ndarray) -> np.ndarray:
+        return np.abs(np.einsum("i,ij->j", centred, terms)) / (terms.std(axis=0) + 1e-9)
+
+    logs = np.copysign(np.log1p(np.abs(matrix)), matrix)
+    strength = np.max([correlations(each) for each in (matrix, logs, is_missing.astype(np.float32))], axis=0)
+    least = np.sort(strength)[-_SHORTLIST]
+    return [
+        each
+        for each, own in zip(inputs, strength, strict=True)
+        if own >= least or each.categories is not None
+    ]
 
 
 def fit_of_lists(history: History, catalog: pd.DataFrame, sample: pd.DataFrame) -> dict[str, Rule]:

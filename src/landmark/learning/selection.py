@@ -45,15 +45,17 @@ def without_date_markers(history: History, catalog: pd.DataFrame, sample: pd.Dat
         return catalog
     is_same_day = np.diff(day[sample.index].to_numpy()) == np.timedelta64(0)
 
-    def differs(rows: pd.DataFrame, is_pair: np.ndarray, name: str) -> bool:
-        codes = pd.factorize(history.inputs(rows, [name])[name])[0]
-        return bool((np.diff(codes)[is_pair] != 0).any())
+    def differing(rows: pd.DataFrame, is_pair: np.ndarray, names: list[str]) -> list[str]:
+        columns = history.inputs(rows, names).items()
+        return [
+            str(name)
+            for name, values in columns
+            if (np.diff(pd.factorize(values.array)[0])[is_pair] != 0).any()
+        ]
 
     # Most inputs show that they differ within the last few rows.
-    glance = sample.tail(_GLANCE_ROWS), is_same_day[-(_GLANCE_ROWS - 1) :]
-    kept = [
-        name
-        for name in history.inputs(sample[:0], list(catalog["feature"]))
-        if differs(*glance, name) or differs(sample, is_same_day, name)
-    ]
+    names = list(catalog["feature"])
+    kept = set(differing(sample.tail(_GLANCE_ROWS), is_same_day[-(_GLANCE_ROWS - 1) :], names))
+    for name in set(names) - kept:
+        kept.update(differing(sample, is_same_day, [name]))
     return catalog[catalog["feature"].isin(kept)]

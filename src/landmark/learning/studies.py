@@ -11,6 +11,7 @@ from landmark.learning.data import History
 from landmark.learning.evaluation import Row, Trial
 from landmark.learning.lists import MAP, RECALL, list_metrics
 from landmark.learning.metrics import Resampler, interval, is_clearly_positive
+from landmark.learning.names import measure_of
 from landmark.learning.procedure import Procedure
 from landmark.learning.selection import select_inputs, without_date_markers
 from landmark.learning.short_history import is_too_short
@@ -105,7 +106,7 @@ def _compare(
 ) -> tuple[str, int, dict[str, np.ndarray]]:
     """XGBoost on each set of inputs, on identical rows. This informs choices, so it stops before the test."""
     history = procedure.history
-    metric = MAP if history.task.label.per else "roc_auc" if history.is_binary else "r2"
+    metric = measure_of(history.task).metric
     blocks = list(folds(history, procedure.split.cutoff))
     if not blocks:
         return metric, 0, {}

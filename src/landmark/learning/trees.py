@@ -31,6 +31,8 @@ _PARAMETERS = {
 _MIN_DAYS = 0.01
 _PATIENCE = 15
 _SKETCH_ROWS = 4_000
+# Small enough to stay in the processor's cache, and to add nothing to the peak of memory.
+_CELLS_AT_ONCE = 2_000_000
 DEEP, _DEEP_ROWS, _DEEP_GAIN = 5, 50_000, 0.002
 
 
@@ -55,7 +57,13 @@ class Trees:
 
     def margin(self, frame: pd.DataFrame) -> np.ndarray:
         """The prediction before the objective's link: log-odds, a logarithm or the value itself."""
-        matrix = encode(frame, self.inputs)
+        step = _CELLS_AT_ONCE // len(self.inputs)
+        starts = range(0, len(frame) or 1, step)
+        return np.concatenate(
+            [self._margin(encode(frame[start : start + step], self.inputs)) for start in starts]
+        )
+
+    def _margin(self, matrix: np.ndarray) -> np.ndarray:
         margin = self.booster.inplace_predict(matrix, predict_type="margin").astype(float)
         if self.linear is None or not (share := self.growth.linear_share):
             return margin

@@ -145,7 +145,11 @@ def _is_steady(feature: Row, history_days: int) -> bool:
     Tenure, recency and all-time totals grow, as does a window that the history has not filled yet. Dates draw
     near, actions follow the business's own calendar, what is popular comes and goes, and last year had its seasons.
     """
-    if feature["family"] == "actions" or feature["aggregate"] == "popularity" or feature["feature"] == "purchase_days_year_ago":
+    if (
+        feature["family"] == "actions"
+        or feature["aggregate"] == "popularity"
+        or feature["feature"] == "purchase_days_year_ago"
+    ):
         return False
     if feature["aggregate"] == "value":
         return json.loads(feature["definition"]).get("type") != "date"

@@ -41,6 +41,7 @@ def declared_plan(settings: Settings) -> dict[str, Any]:
         "decision_types": [
             {"task": task.name, "event_type": each} for task in tasks for each in task.population.event
         ],
+        "idle_models": _idle_models(tasks),
         "segments": [{"task": task.name, "attribute": each} for task in tasks for each in task.segments],
         "customer_columns": customer_columns(tasks),
         "task_feeds": [{"task": task.name, "feed": feed} for task in tasks for feed in task.feeds],
@@ -68,6 +69,20 @@ def event_fields(settings: Settings) -> list[str]:
     leading = ["source_no", "event_id", "event_type", EVENTS.time, EVENTS.arrival]
     columns = settings.contract("events").columns
     return leading + [name for name in columns if name not in [*leading, "customer_id"]]
+
+
+def _idle_models(tasks: list[Task]) -> list[str]:
+    """Those that are empty whatever the data, since no task is of their kind. Time travel need not rebuild them."""
+    needs = {
+        "picks holdings popularity affinities candidates peer_shares pair_features": any(
+            task.label.per for task in tasks
+        ),
+        "lines cancellations near_lines returns": any(task.decided == "event" for task in tasks),
+        "episode_decisions episode_activity departures": any(task.population.episode for task in tasks),
+    }
+    return [
+        f"landmark__{name}" for names, is_needed in needs.items() if not is_needed for name in names.split()
+    ]
 
 
 def _contract(settings: Settings, input: str) -> dict[str, Any]:

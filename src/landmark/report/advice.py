@@ -85,7 +85,10 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
         )
     if kinds := [alert["kind"].replace("_", " ") for alert in alerts if _may_affect(alert, task)]:
         named = listed(list(dict.fromkeys(kinds)))
-        return Advice("care", f"The scores passed their test, but {counted(len(kinds), 'open alert')} may affect them: {named}.")
+        return Advice(
+            "care",
+            f"The scores passed their test, but {counted(len(kinds), 'open alert')} may affect them: {named}.",
+        )
     if task.needs_new_holdout:
         return Advice(
             "care", "The task was changed after its test period was seen, so its figures may flatter it."

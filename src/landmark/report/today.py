@@ -52,7 +52,12 @@ def _of_chances(task: TaskResults, when: str) -> Today:
         note += f" Here {listed(below)} {'is' if len(below) == 1 else 'are'} below the average of {percent(total / count)}."
     return Today(
         sentences,
-        ["Tier", capitalised(words.rows), "Chance each", f"Expected to {words.verb}" if len(words.verb) < 15 else "Expected"],
+        [
+            "Tier",
+            capitalised(words.rows),
+            "Chance each",
+            f"Expected to {words.verb}" if len(words.verb) < 15 else "Expected",
+        ],
         [
             [each["tier"], f"{each['row_count']:,}", percent(chances[each["tier"]]), expected(each["total"])]
             for each in tiers

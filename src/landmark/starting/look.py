@@ -129,7 +129,8 @@ def _stacked(parts: Sequence[Part]) -> str:
     """All their rows, under the first spelling of each column's name."""
     spellings = {column.key: column.sql for part in reversed(parts) for column in part.columns}
     selects = (
-        f"select {', '.join(f'{each.sql} as {spellings[each.key]}' for each in part.columns)} from {part.reader.sql}" for part in parts
+        f"select {', '.join(f'{each.sql} as {spellings[each.key]}' for each in part.columns)} from {part.reader.sql}"
+        for part in parts
     )
     return f"({' union all by name '.join(selects)})"
 

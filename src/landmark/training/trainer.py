@@ -103,7 +103,11 @@ class Trainer:
             )
 
     def _sample(self, task: Task) -> Sample:
-        sample = load_sample(self.warehouse, self.inputs, task, self.now, max_rows(self.settings, self.inputs, task))
+        sample = load_sample(
+            self.warehouse, self.inputs, task, self.now, max_rows(self.settings, self.inputs, task)
+        )
+        if sample.rate < 1:
+            self.warehouse.release_memory()
         share = f", {sample.rate:.1%} of its customers" if sample.rate < 1 else ""
         progress(f"{task.name}: read {len(sample.data.rows):,} rows{share}.")
         return sample

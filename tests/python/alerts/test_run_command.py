@@ -25,11 +25,11 @@ def project(tmp_path, monkeypatch):
     return tmp_path
 
 
-def landmark_run(project, *words):
+def landmark_run(project, *words, own=()):
     parser = argparse.ArgumentParser()
     run.add_arguments(parser)
     return run.run(
-        parser.parse_args(["--", f"--project-dir={project}", "--profiles-dir", str(project), *words])
+        parser.parse_args([*own, "--", f"--project-dir={project}", "--profiles-dir", str(project), *words])
     )
 
 
@@ -78,3 +78,13 @@ def test_another_target_and_a_trial_leave_the_memory_of_a_failure_alone(project,
         landmark_run(project, *words)
         counts.append(len(receiver.take()))
     assert counts == [1, 0, 0, 0, 0]
+
+
+def test_stages_stand_in_for_dbt_s_log_unless_that_is_asked_for(project, capsys):
+    for name in ("landmark__settings", "landmark__training"):
+        (project / f"models/{name}.sql").write_text("select 1 as one")
+    assert landmark_run(project) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[:3] == ["Starting dbt", "[1/7] Reading the inputs", "[4/7] Training"] and len(lines) == 5
+    assert landmark_run(project, own=["--verbose"]) == 0
+    assert "OK created sql view" in capsys.readouterr().out

@@ -117,7 +117,7 @@ def test_a_baseline_serves_where_xgboost_adds_nothing():
     assert "XGBoost beats" not in training.message
     model = Model.from_json(training.model.to_json())
     (reasons,) = model.predict(data.rows.head(1).assign(purchase_recency=0.5)).to_pylist()
-    assert reasons["reason_1"] == "days since the last order: 0.5 (raises the score)"
+    assert reasons["reason_1"] == "last order under a day ago (raises the score)"
 
 
 def test_with_no_usable_input_the_base_rate_serves():

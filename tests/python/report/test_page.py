@@ -1,17 +1,18 @@
 """The report in a real browser."""
 
 import json
-import os
-import shutil
+import re
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
-from selenium import webdriver
+from report.browsing import text_of, visit
 from selenium.webdriver.common.by import By
 
+from landmark.plan.campaigns import Campaign
 from landmark.plan.tasks import Task
 from landmark.report.advice import advise
+from landmark.report.campaigns import CampaignResults, Draws
 from landmark.report.content import TaskResults
 from landmark.report.page import render
 
@@ -25,16 +26,6 @@ RUN = {
     "is_availability_assumed": True,
     "is_simulated": False,
 }
-CHROMIUM_FLAGS = [
-    "--headless",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-]
 
 
 def metrics(**values):
@@ -64,17 +55,26 @@ def alert(severity="warning", task=None):
 SPEND = Task.declared("spend", {"label": {"event": "purchase", "agg": "sum", "horizon_days": 7}})
 YEAR = Task.declared("year", {"label": {"event": "purchase", "agg": "sum", "horizon_days": 365}})
 TASK = TaskResults(
-    declared=Task.declared(HOSTILE, {"label": {"event": "purchase", "horizon_days": 7}}),
+    declared=Task.declared(
+        HOSTILE, {"description": HOSTILE, "label": {"event": "purchase", "horizon_days": 7}}
+    ),
     status="serving",
     message=HOSTILE,
     predictor="xgboost",
     cutoff_at=NOW,
+    inputs=["views"],
     needs_new_holdout=False,
     scored_count=1200,
     scored_as_of=NOW,
     metrics=metrics(roc_auc=0.8, ece=0.03),
     lift=[
-        {"model": "xgboost", "decile": decile, "actual": 0.5 / decile, "gain": (decile / 10) ** 0.4}
+        {
+            "model": "xgboost",
+            "decile": decile,
+            "actual": 0.5 / decile,
+            "lift": 3.4 / decile,
+            "gain": (decile / 10) ** 0.4,
+        }
         for decile in range(1, 11)
     ],
     reliability=[{"model": "xgboost", "predicted": rate, "actual": rate} for rate in (0.01, 0.2)],
@@ -87,50 +87,43 @@ TASK = TaskResults(
             "last_as_of": NOW - timedelta(30),
         }
     ],
-    drivers=[{"feature": HOSTILE, "description": HOSTILE, "importance": 1.0}],
+    drivers=[
+        {"feature": HOSTILE, "description": HOSTILE, "importance": 1.0, "direction": "by_value"}
+        | {"bands": json.dumps([{"value": HOSTILE, "share": 1, "effect": 0.2}])}
+    ],
     audit=[{"check_name": "as_of_features", "is_passed": False, "detail": HOSTILE}],
     drift=[{"feature": HOSTILE, "status": "drifted", "psi": 2.0, "psi_limit": 0.3}],
-    campaigns=[
-        {"campaign_id": HOSTILE, "score_band": "all", "pending_count": 7, "uplift_message": HOSTILE}
-        | {"treatment_count": 900, "holdout_count": 100, "treatment_rate": 0.15, "holdout_rate": 0.1}
-        | {"effect": 0.05, "effect_lower": -0.01, "effect_upper": 0.11}
+    segments=[
+        {
+            "segment": HOSTILE,
+            "value": HOSTILE,
+            "customer_count": 1_234_567,
+            "predicted": 0.1,
+            "actual": 0.1,
+            "lift": None,
+        }
     ],
+    tiers_now=[
+        {"tier": "Very Likely", "row_count": 200, "total": 80},
+        {"tier": "Likely", "row_count": 1000, "total": 40},
+    ],
+    tenths_now=[{"tenth": tenth, "row_count": 120, "total": 12} for tenth in range(1, 11)],
 )
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        pytest.skip("chromium and chromedriver are not on PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    options.set_capability("goog:loggingPrefs", {"performance": "ALL"})
-    as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    for flag in [*CHROMIUM_FLAGS, *as_root, f"--user-data-dir={tmp_path_factory.mktemp('chromium')}"]:
-        options.add_argument(flag)
-    # Given a driver, Selenium does not start its manager, which downloads browsers and reports usage.
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
-        yield chrome
-
-
-def visit(browser, path, width=375):
-    """Open a page. Gives the addresses that it asked for, and the pixels by which it overflows sideways."""
-    screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width < 700}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-    browser.get(path.as_uri())
-    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    asked = [
-        event["params"]["request"]["url"]
-        for event in events
-        if event["method"] == "Network.requestWillBeSent" and event["params"]["documentURL"] == path.as_uri()
-    ]
-    overflow = browser.execute_script("return document.documentElement.scrollWidth") - width
-    return [url for url in asked if url != path.as_uri() and not url.startswith("data:")], max(overflow, 0)
-
-
-def text_of(browser, selector):
-    return [element.text for element in browser.find_elements(By.CSS_SELECTOR, selector)]
+WHOLE = {
+    "score_band": "all",
+    "treatment_count": 900,
+    "holdout_count": 100,
+    "treatment_rate": 0.15,
+    "holdout_rate": 0.1,
+}
+CAMPAIGN = CampaignResults(
+    HOSTILE,
+    Campaign(task=HOSTILE),
+    TASK.declared,
+    Draws(1, NOW, NOW, 900, 100, 1000, 0, None, None),
+    [WHOLE | {"effect": 0.05, "effect_lower": -0.01, "effect_upper": 0.11}],
+    uplift_message=HOSTILE,
+)
 
 
 def test_the_browser_would_notice_a_request_and_an_overflow(browser, tmp_path):
@@ -142,54 +135,110 @@ def test_the_browser_would_notice_a_request_and_an_overflow(browser, tmp_path):
 
 def test_names_stay_text_and_fit_a_phone(browser, tmp_path):
     path = tmp_path / "report.html"
-    path.write_text(render(RUN, [alert(task=HOSTILE)], [TASK]), encoding="utf-8")
+    coded = alert(task=HOSTILE) | {"remedy": "Set `<img src=x>`."}
+    path.write_text(render(RUN, [coded], [TASK], [CAMPAIGN]), encoding="utf-8")
     assert visit(browser, path) == ([], 0)
     assert not browser.find_elements(By.CSS_SELECTOR, "script, img")
     assert browser.title.startswith("Landmark")
-    for place in (".task h2", "#advice a", "#alerts b", ".drivers span", "details .rows .note"):
+    for place in (
+        ".task h2",
+        "#advice a",
+        ".asked code",
+        "#alerts b",
+        ".drivers h4",
+        ".effects span",
+        "details .rows .note",
+    ):
         assert text_of(browser, place)[0] == HOSTILE
-    assert "-1.0% to +11.0%" in text_of(browser, ".campaign")[0]
-    assert "The webhook failed: HTTP 500" in text_of(browser, "#alerts")[0]
+    assert "Set <img src=x>. The webhook failed: HTTP 500" in text_of(browser, "#alerts")[0]
+    assert "Likely is below the average of 10%" in text_of(browser, ".today")[0]
     assert not text_of(browser, ".simulated")
 
 
-@pytest.mark.parametrize("width", [375, 800, 1280])
+@pytest.mark.parametrize("width", [320, 800, 1280])
 def test_the_demo_report_is_whole_and_needs_no_network(browser, demo, width):
-    assert visit(browser, demo.home / "report.html", width) == ([], 0)
+    assert visit(browser, demo.home / "report.html", width, is_unfolded=True) == ([], 0)
+    spilling = "return [...document.querySelectorAll('table')].filter(each => each.offsetWidth > each.parentNode.clientWidth + 1).length"
+    assert browser.execute_script(spilling) == 0
     tasks = demo.query("select task from landmark__tasks order by task")["task"].tolist()
-    assert text_of(browser, "#advice a") == text_of(browser, ".task h2") == tasks
-    assert text_of(browser, ".simulated")[0].startswith("Simulated data")
-    section = f"#task-{tasks.index('purchase_7d') + 1}"
-    charts = browser.find_elements(By.CSS_SELECTOR, f"{section} svg")
-    assert len(charts) == 4 and min(chart.size["width"] for chart in charts) > 240
-    assert {"Tiers, in the test", "Drivers", "Drift", "Leakage audit"} <= set(
-        text_of(browser, f"{section} h3")
+    assert text_of(browser, ".asked code") == tasks and text_of(browser, "#advice a") == text_of(
+        browser, ".task h2"
     )
-    auc = demo.query(
-        "select value from landmark__metrics"
-        " where task = 'purchase_7d' and is_served and split = 'test' and metric = 'roc_auc'"
-    )["value"].item()
-    assert f"{auc:.3f}" in text_of(browser, f"{section} .served")[0]
+    assert text_of(browser, ".simulated")[0].startswith("Simulated data")
+    assert "`" not in text_of(browser, "body")[0]
+    charts = browser.find_elements(By.CSS_SELECTOR, f"#task-{tasks.index('purchase_7d') + 1} svg")
+    assert len(charts) == 4 and min(chart.size["width"] for chart in charts) > 240
+
+
+def test_the_demo_report_answers_a_manager_s_questions(browser, demo):
+    visit(browser, demo.home / "report.html", 1280)
+    section = f"#task-{text_of(browser, '.asked code').index('order_42d') + 1}"
+    (page,) = text_of(browser, section)
+    assert page.startswith("Which customers will buy in the next 42 days?")
+    assert not re.search("AUC|XGBoost|PSI", page), "The engineer's terms are folded away."
+
+    scores = demo.query("from landmark__scores where task = 'order_42d' order by score desc")
+    assert (
+        f"{len(scores):,} customers are scored, and about {scores.score.sum():.0f} of them will buy" in page
+    )
+    for tier, rows in scores.groupby("tier"):
+        assert f"{tier} {len(rows):,} " in text_of(browser, f"{section} .today")[0]
+    assert (
+        f"should reach {scores.score[: -(-len(scores) // 10)].sum() / scores.score.sum():.0%} of those"
+        in page
+    )
+
+    (tested,) = demo.query("from landmark__splits where task = 'order_42d' and split = 'test'").itertuples()
+    assert f"tested on those from {tested.first_as_of.day} {tested.first_as_of:%b %Y} to" in page
+    assert "were among the scored" in page and "Known for" in page and "Higher values" in page
+
+    lifts = [float(each[:-1]) for each in text_of(browser, "#advice .bar b")]
+    widths = [each.size["width"] for each in browser.find_elements(By.CSS_SELECTOR, "#advice .track i")]
+    assert max(widths) / min(widths) == pytest.approx(max(lifts) / min(lifts), rel=0.1) and max(
+        lifts
+    ) > 4 * min(lifts)
+
+
+@pytest.mark.parametrize(
+    ("goal", "lower", "upper", "heading"),
+    [
+        ("raise", -0.01, 0.11, "No clear effect"),
+        ("raise", 0.01, 0.09, "It worked"),
+        ("lower", 0.01, 0.09, "It backfired"),
+    ],
+)
+def test_a_campaign_s_verdict(goal, lower, upper, heading):
+    bands = [WHOLE | {"effect": 0.05, "effect_lower": lower, "effect_upper": upper}]
+    _, found, reason = replace(CAMPAIGN, declared=Campaign(task="any", goal=goal), bands=bands).verdict
+    assert found == heading and "+5.0 percentage points" in reason
 
 
 @pytest.mark.parametrize(
     ("change", "alerts", "level", "words"),
     [
-        ({}, [], "use", "50.0% of the top tenth had the outcome, and 5.0%"),
-        ({}, [alert(task="another")], "use", "50.0% of the top tenth had the outcome, and 5.0%"),
+        ({}, [], "use", "50% of the top tenth went on to buy, against 15%"),
+        ({}, [alert(task="another")], "use", "50% of the top tenth went on to buy, against 15%"),
         ({}, [alert()], "care", "1 open alert"),
         ({}, [alert() | {"kind": "hindsight"}], "care", "knowing the future"),
         ({}, [alert("error", "another")], "stop", "not published"),
         ({"metrics": metrics(roc_auc=0.51)}, [], "stop", "chance"),
         ({"metrics": metrics(roc_auc=0.8, ece=0.1)}, [], "care", "10 points"),
         ({"outcomes": [{"is_ranking_off": True, "roc_auc": 0.45}]}, [alert()], "stop", "published scores"),
+        ({"metrics": metrics(roc_auc=0.56)}, [], "care", "only a little better"),
+        ({}, [alert() | {"kind": "feature_drift"}], "use", "top tenth"),
+        ({"inputs": [HOSTILE]}, [alert() | {"kind": "feature_drift"}], "care", "feature drift"),
         ({"metrics": []}, [], "care", "no outcomes yet"),
         ({"needs_new_holdout": True}, [], "care", "flatter"),
         ({"status": "quarantined"}, [], "care", "older"),
         ({"status": "quarantined", "predictor": None, "message": "It leaks."}, [], "stop", "It leaks."),
         ({"status": "needs_data", "predictor": None, "message": "Needs 50."}, [], "wait", "Needs 50."),
-        ({"declared": SPEND, "metrics": metrics(r2=0.3)}, [], "use", "averaged 0.50"),
-        ({"metrics": metrics(roc_auc=0.8) + rule(roc_auc_lead=-0.05)}, [], "care", "own outcome did better"),
+        ({"declared": SPEND, "metrics": metrics(r2=0.3)}, [], "use", "came to 0.50"),
+        (
+            {"metrics": metrics(roc_auc=0.8) + rule(roc_auc_lead=-0.05)},
+            [],
+            "care",
+            "the last period's outcome",
+        ),
         ({"metrics": metrics(roc_auc=0.8) + rule(roc_auc_lead=-0.01)}, [], "use", "top tenth"),
         (
             {"declared": SPEND, "metrics": metrics(r2=0.3, mae=9) + rule(mae_lead=-2, rmse_lead=0)},
@@ -201,10 +250,10 @@ def test_the_demo_report_is_whole_and_needs_no_network(browser, demo, width):
             {"declared": SPEND, "metrics": metrics(r2=0.3, mae=9) + rule(mae_lead=-2, rmse_lead=5)},
             [],
             "use",
-            "averaged",
+            "came to",
         ),
         ({"declared": SPEND, "metrics": metrics(r2=0.3, bias=0.99)}, [], "care", "99% too high"),
-        ({"declared": SPEND, "metrics": metrics(r2=0.3, bias=-0.14)}, [], "use", "averaged"),
+        ({"declared": SPEND, "metrics": metrics(r2=0.3, bias=-0.14)}, [], "use", "came to"),
         (
             {"declared": YEAR, "metrics": metrics(r2=0.3), "splits": [{"split": "test", "horizon_days": 91}]},
             [],
@@ -222,9 +271,9 @@ def test_advice(change, alerts, level, words):
 @pytest.mark.parametrize(
     ("lead", "level", "words"),
     [
-        (0.1, "use", "40.0% took their first"),
+        (0.1, "use", "40% took the first"),
         (0.01, "care", "not clearly better"),
-        (-0.1, "care", "Popularity alone"),
+        (-0.1, "care", "test: popularity"),
     ],
 )
 def test_lists_must_clearly_beat_popularity(lead, level, words):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -103,6 +104,20 @@ class DuckDBWarehouse(Warehouse):
             [schema.replace('"', "")],
         )
         return dict(found.fetchall())
+
+    def release_memory(self) -> None:
+        """DuckDB keeps every block that it has read, up to its limit, unless the limit is lowered for a moment."""
+        with self._lock:
+            limit = self._memory_limit
+            # It refuses where the blocks are in use, or the profile has locked its settings.
+            with suppress(duckdb.Error):
+                self.execute("set memory_limit = '100MB'")
+                self.execute(f"set memory_limit = {literal(limit)}")
+
+    @cached_property
+    def _memory_limit(self) -> str:
+        """Read once, since DuckDB rounds it down."""
+        return self._session.execute("select current_setting('memory_limit')").fetchall()[0][0]
 
     def quote(self, column: str) -> str:
         return '"' + column.replace('"', '""') + '"'

@@ -1,0 +1,1 @@
+from report.browsing import browser  # noqa: F401
