@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import pandas as pd
 import simulated_events
 from simulated_events import END
 from sklearn.metrics import roc_auc_score
@@ -145,7 +146,7 @@ def against_featuretools(folder: Path) -> Iterator[str]:
     output = subprocess.check_output(
         [*command, *map(str, WINDOWS)], env=os.environ | {"PYTHONWARNINGS": "ignore"}
     )
-    cpu, gigabytes = map(float, output.split())
+    cpu = float(output.split()[0])
     check_agreement(home, f"'{result}'")
     yield f"Featuretools, Online Retail II | {cpu / ours.cpu:.1f} times as fast in CPU time ({ours} against {cpu:.1f} CPU s)"
 
@@ -205,7 +206,8 @@ def year_of_history(folder: Path) -> Iterator[str]:
     for each in (home, young):
         process(each, arrived_by(everything, END - timedelta(1)), "dbt", "build")
         costs.append(repeated_night(each, arrived_by(everything, END)))
-    yield f"That night after a year of nightly scores | {costs[0].wall / costs[1].wall:.2f} times the time ({costs[0]} against {costs[1]})"
+    aged, fresh = costs
+    yield f"That night after a year of nightly scores | {aged.wall / fresh.wall:.2f} times the time ({aged} against {fresh})"
 
 
 def trying(folder: Path) -> Iterator[str]:
@@ -227,7 +229,8 @@ def trying(folder: Path) -> Iterator[str]:
         ),
     ]:
         full = process(home, settings, "dbt", "build")
-        yield f"`landmark try` against a full build, {title} | {versus(process(home, after, 'landmark', 'try', 'purchase_7d'), full)}"
+        tried = process(home, after, "landmark", "try", "purchase_7d")
+        yield f"`landmark try` against a full build, {title} | {versus(tried, full)}"
 
 
 def large_night(folder: Path) -> Iterator[str]:
@@ -299,12 +302,41 @@ def hundred_million(folder: Path) -> Iterator[str]:
     yield f"100 million events, to scores | {versus(*costs)}"
 
 
+def two_executors(folder: Path) -> Iterator[str]:
+    """Spark on two executors of their own, beside DuckDB. It needs the extra `spark`."""
+    import pyspark
+
+    os.environ.update(
+        LANDMARK_SPARK="local-cluster[2,1,3072]",
+        SPARK_HOME=str(Path(pyspark.__file__).parent),
+        SPARK_SCALA_VERSION="2.13",
+    )
+    settings = {
+        "events": str(simulated_events.shop(folder, 1_000_000, 10_000)),
+        "now": str(END),
+        "tasks": HALF_YEAR,
+    }
+    duck, spark = (
+        process(folder / each, settings, "dbt", "build", f"--target={each}") for each in ("duckdb", "spark")
+    )
+    key = ["customer_id", "as_of"]
+    for name in ("features", "labels", "scores"):
+        ours, theirs = (
+            pd.read_parquet(folder / each / f"exports/landmark__{name}.parquet")
+            .drop(columns=["input_fingerprint", "run_id", "model_id"], errors="ignore")
+            .sort_values(key, ignore_index=True)
+            for each in ("duckdb", "spark")
+        )
+        pd.testing.assert_frame_equal(ours, theirs, check_dtype=False, rtol=0, atol=1e-6)
+    yield f"1 million events on two Spark executors | The same rows, in {spark.wall:.0f} s against {duck.wall:.0f} s"
+
+
 MEASURES: dict[str, Callable[[Path], Iterator[str]]] = {
     measure.__name__: measure
     for measure in (
         *(small_night, year_of_history, trying, large_night),
         *(against_range_join, against_featuretools, ten_times),
-        *(heavy_customer, many_tasks, hundred_million, training_cap),
+        *(heavy_customer, many_tasks, hundred_million, training_cap, two_executors),
     )
 }
 

@@ -182,7 +182,7 @@ def _project_files(draft: Mapping[str, Any]) -> dict[str, str]:
     return {
         "dbt_project.yml": head + "\n".join(["vars:", *to_yaml(draft, "  "), ""]),
         "profiles.yml": (bundle.source() / "profiles.yml").read_text("utf-8"),
-        "packages.yml": f"packages:\n  # Each landmark command keeps this copy equal to the installed release.\n  - {bundle.ENTRY}\n",
+        "packages.yml": f"packages:\n  # `landmark run` keeps this equal to the installed release.\n  - {bundle.ENTRY}\n",
         ".gitignore": "".join(f"{each}\n" for each in _IGNORED),
     }
 

@@ -154,7 +154,7 @@ def _notes(experiment: Experiment, found: Validation, first: Mapping[str, Any]) 
     if (days := found.split["horizon_days"]) < experiment.data.task.label.horizon_days - 7:
         yield f"The history is short, so this is a forecast that was judged over {days:.0f} days."
     if experiment.read_at:
-        yield f"The inputs are as the last build read them, up to {experiment.read_at:%Y-%m-%d %H:%M} UTC. --fresh reads them again."
+        yield f"The inputs are the last build's, up to {experiment.read_at:%Y-%m-%d %H:%M} UTC. --fresh reads them again."
     yield "These figures are from validation, on which the model was chosen. The test period is unseen, and nothing was stored."
 
 

@@ -137,7 +137,9 @@ class Settings(Declaration):
     batch_rows: Count = key(
         2_000_000, "Features are built in batches of about this many rows, to bound memory."
     )
-    max_spine_rows: Count = key(300_000_000, "A build is refused if customers times snapshots come to more.")
+    max_spine_rows: Count = key(
+        300_000_000, "A build is refused if the tasks' snapshots, lines and episodes come to more rows."
+    )
     max_features: CountOrZero = key(1500, "A build is refused if it would have more features.")
     max_categories: CountOrZero = key(10_000, "A build is refused if a text attribute has more values.")
 

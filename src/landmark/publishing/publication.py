@@ -68,7 +68,7 @@ _NEW_ROWS = {
 def publish(
     warehouse: Warehouse, tables: Mapping[str, str], work: Mapping[str, str], public: list[str], steps: Steps
 ) -> list[dict[str, Any]]:
-    """List the files written. `work` has the relations of the work schema, and `public` names those that are exported as they stand."""
+    """List the files written. `work` is the work schema's relations, and `public` names those exported as they stand."""
     state, build = State(warehouse, tables), Build.of(warehouse)
     (run,) = warehouse.rows("select * from {this_run}")
     if reason := mixed_builds(warehouse, run, steps):

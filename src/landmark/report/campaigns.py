@@ -95,10 +95,12 @@ class CampaignResults:
     def drawn(self) -> str:
         if not (draws := self.draws):
             return ""
-        latest = f"On {day(draws.last_drawn_at)} it drew {draws.treated_count:,} to contact, and {draws.held_count:,} to hold out for comparison."
+        arms = f"{draws.treated_count:,} to contact, and {draws.held_count:,} to hold out for comparison"
+        latest = f"On {day(draws.last_drawn_at)} it drew {arms}."
         if draws.round_count == 1:
             return latest
-        return f"{latest} Its {draws.round_count:,} rounds since {day(draws.first_drawn_at)} have drawn {counted(draws.customer_count, 'customer')}."
+        rounds = f"Its {draws.round_count:,} rounds since {day(draws.first_drawn_at)}"
+        return f"{latest} {rounds} have drawn {counted(draws.customer_count, 'customer')}."
 
     @property
     def verdict(self) -> tuple[str, str, str]:

@@ -32,7 +32,9 @@ _PER_TASK = {
     """,
     "tenths_now": """
         select task, tenth, count(*) as row_count, sum(score) as total
-        from (select task, score, ntile(10) over (partition by task order by score desc) as tenth from {new_scores} as scores) as placed
+        from (
+            select task, score, ntile(10) over (partition by task order by score desc) as tenth from {new_scores} as scores
+        ) as placed
         group by task, tenth
         order by tenth
     """,

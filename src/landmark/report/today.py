@@ -100,7 +100,8 @@ def _of_lists(task: TaskResults, when: str) -> Today:
     verb = "buy" if task.declared.label.is_purchase else "choose"
     return Today(
         [
-            f"{when}, {count:,} customers have a list, and about {expected(total)} of them will {verb} its first entry {task.words.window}."
+            f"{when}, {count:,} customers have a list, and about {expected(total)} of them will {verb} "
+            f"its first entry {task.words.window}."
         ],
         ["First on the list", "Customers", "Chance each", f"Expected to {verb}"],
         [

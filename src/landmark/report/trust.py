@@ -74,8 +74,10 @@ def contrast(task: TaskResults) -> str:
         return "The scores passed their test."
     top, average = tenths[0], sum(tenths) / len(tenths)
     if task.is_binary:
-        return f"In the test, {percent(top)} of the top tenth went on to {words.verb}, against {percent(average)} of all {words.rows}."
-    return f"In the test, the top tenth's {words.amount} came to {amount(top)} each, against {amount(average)} for all {words.rows}."
+        found = f"{percent(top)} of the top tenth went on to {words.verb}, against {percent(average)} of"
+    else:
+        found = f"the top tenth's {words.amount} came to {amount(top)} each, against {amount(average)} for"
+    return f"In the test, {found} all {words.rows}."
 
 
 def strength(task: TaskResults) -> str:

@@ -61,7 +61,7 @@ def order_time(look: Look) -> Column | None:
     for column in own:
         if _has_time_name(column) and look.holds(column, r"\d\d?[-/.]\d\d?"):
             raise look.unknown(
-                f"{column.name} holds dates such as '{look.sample[column.name].dropna().iloc[0]}', and nothing says of which year.",
+                f"{column.name} holds dates such as '{look.values(column)[0]}', and nothing says of which year.",
                 f"""columns.event_time="{{sql: concat('<year>-', {look.sql(column)})}}" if the month comes first""",
             )
     cause = "several columns hold times, and no name says" if times else "no column holds a date that says"

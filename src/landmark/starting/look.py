@@ -108,7 +108,8 @@ class Look:
 
     def sql(self, column: Column) -> str:
         """How a source's own SQL names it: in snake case, unless that is a keyword or another column's too."""
-        keywords = f"from duckdb_keywords() where keyword_name = {self._engine.literal(column.alias)} and keyword_category != 'unreserved'"
+        name = self._engine.literal(column.alias)
+        keywords = f"from duckdb_keywords() where keyword_name = {name} and keyword_category != 'unreserved'"
         is_alone = sum(each.alias == column.alias for each in self.columns) == 1
         is_plain = (
             is_alone and re.fullmatch("[a-z][a-z0-9_]*", column.alias) and not self._engine.query(keywords)

@@ -158,7 +158,7 @@ def test_names_stay_text_and_fit_a_phone(browser, tmp_path):
 @pytest.mark.parametrize("width", [320, 800, 1280])
 def test_the_demo_report_is_whole_and_needs_no_network(browser, demo, width):
     assert visit(browser, demo.home / "report.html", width, is_unfolded=True) == ([], 0)
-    spilling = "return [...document.querySelectorAll('table')].filter(each => each.offsetWidth > each.parentNode.clientWidth + 1).length"
+    spilling = "return [...document.querySelectorAll('table')].filter(t => t.offsetWidth > t.parentNode.clientWidth + 1).length"
     assert browser.execute_script(spilling) == 0
     tasks = demo.query("select task from landmark__tasks order by task")["task"].tolist()
     assert text_of(browser, ".asked code") == tasks and text_of(browser, "#advice a") == text_of(

@@ -14,7 +14,8 @@ TASKS = {
 ALL_LINES = """
     select return_no, lines.customer_id, lines.episode_id, lines.as_of, lines.event_time, lines.order_id
     from landmark__cancellations as cancellations
-    join landmark__lines as lines on cancellations.customer_id = lines.customer_id and cancellations.event_time >= lines.event_time
+    join landmark__lines as lines
+        on cancellations.customer_id = lines.customer_id and cancellations.event_time >= lines.event_time
     where cancellations.item_id is null or lines.item_id is null or cancellations.item_id = lines.item_id
     group by all
 """

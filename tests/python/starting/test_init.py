@@ -168,13 +168,14 @@ def test_ga4(tmp_path, ending):
         (
             "online_retail_ii/*.parquet",
             """select "Customer ID"::text as customer_id, min(InvoiceDate) as ordered_at, sum(Quantity * Price) as value from {}
-            where customer_id is not null and Price > 0 and Invoice not like 'C%' and (filename like '%2011.parquet' or InvoiceDate < '2010-12-01')
+            where customer_id is not null and Price > 0 and Invoice not like 'C%'
+                and (filename like '%2011.parquet' or InvoiceDate < '2010-12-01')
             group by Invoice, customer_id""",
         ),
         (
             "complete_journey/transactions.parquet",
-            """select household_id::text as customer_id, min(transaction_timestamp) as ordered_at, sum(sales_value) as value from {}
-            where sales_value > 0 group by basket_id, customer_id""",
+            """select household_id::text as customer_id, min(transaction_timestamp) as ordered_at, sum(sales_value) as value
+            from {} where sales_value > 0 group by basket_id, customer_id""",
         ),
     ],
     ids=["cdnow", "online_retail_ii", "complete_journey"],
