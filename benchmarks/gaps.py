@@ -170,7 +170,7 @@ def main() -> None:
     }
     if arguments.demo:
         rule.database.sql(f"attach '{arguments.demo}' as landmark (read_only)")
-        arrivals = "from landmark.main.landmark__arrivals"
+        arrivals = "from landmark.main_landmark_work.landmark__arrivals"
         sets |= {"demo": ("purchase", arrivals), "demo, views": ("view", arrivals)}
 
     alarms = []

@@ -217,7 +217,8 @@ def oulad_giveaways(enrolments: Business) -> dict[str, str]:
 def demo(path: Path) -> None:
     """Every field and attribute of the simulated demo is honest."""
     relations = {
-        name: f"select * from landmark__typed_{name}" for name in ("events", "attributes", "episodes")
+        name: f"select * from main_landmark_work.landmark__typed_{name}"
+        for name in ("events", "attributes", "episodes")
     }
     samples = Samples(DuckDBWarehouse(duckdb.connect(path, read_only=True), relations), [])
     fields = ["loan_amount", "debt_to_income", "housing"]

@@ -104,7 +104,9 @@ def of_demo(database: Path, folder: Path, first_night: str = "2025-06-03", **set
     inputs = ["events", "attributes", "episodes", "identities"]
     with duckdb.connect(database, read_only=True) as demo:
         for name in inputs:
-            demo.table(f"landmark__demo_{name}").to_parquet(str(folder / f"demo_{name}.parquet"))
+            demo.table(f"main_landmark_work.landmark__demo_{name}").to_parquet(
+                str(folder / f"demo_{name}.parquet")
+            )
     tasks = {
         "weekly": {
             "from": "2024-06-03",

@@ -22,6 +22,7 @@ from landmark import cli
 from landmark.commands.project import Project
 
 ROOT = Path(__file__).parents[2]
+WORK = "main_landmark_work"
 # The columns of `landmark__build` that only other warehouses need, for a test that makes that row itself.
 ELSEWHERE = {"project": "shop", "profile": "shop", "profiles_dir": ".", "not_published": ""}
 
@@ -129,10 +130,15 @@ class Warehouse:
             cli.main([command, *map(str, words), *self._places(), self._vars(settings)])
         return Outcome(ended.value.code == 0, {}, printed.getvalue())
 
+    def connect(self):
+        """A connection that finds a table in either schema."""
+        connection = duckdb.connect(self.home / f"{self.target or 'landmark'}.duckdb")
+        if connection.sql(f"from duckdb_schemas() where schema_name = '{WORK}'").fetchall():
+            connection.execute(f"set search_path = 'main,{WORK}'")
+        return connection
+
     def query(self, sql, *parameters):
-        with duckdb.connect(self.home / f"{self.target or 'landmark'}.duckdb") as connection:
-            if connection.sql("from duckdb_schemas() where schema_name = 'main_landmark_work'").fetchall():
-                connection.execute("set search_path = 'main,main_landmark_work'")
+        with self.connect() as connection:
             return connection.execute(sql, parameters).df()
 
     def files(self, folder="."):

@@ -1,8 +1,10 @@
 """The harness on Spark, and the data and declarations that both engines are given."""
 
+import re
+
 import numpy as np
 import pandas as pd
-from harness import Warehouse
+from harness import WORK, Warehouse
 from random_events import START, random_inputs, write_in_zones
 
 from landmark.engines.spark.session import open_session
@@ -77,6 +79,10 @@ class SparkWarehouse(Warehouse):
     def query(self, sql):
         self.session.sql("create schema if not exists main")
         self.session.catalog.setCurrentDatabase("main")
+        # Spark has no search path.
+        for name in set(re.findall(r"(?<![.\w])landmark__\w+", sql)):
+            if self.session.catalog.tableExists(f"{WORK}.{name}"):
+                sql = re.sub(rf"(?<![.\w]){name}\b(?!\.)", f"{WORK}.{name}", sql)
         return self.session.sql(sql).toArrow().to_pandas()
 
     def _places(self):

@@ -41,7 +41,7 @@ def describe(history: History, scorer: Scorer, sample: pd.DataFrame) -> dict[str
 
 def median_of(reference: Mapping[str, Any], name: str) -> float:
     """Of a numeric input, to the nearest tenth of the rows."""
-    shape = reference["inputs"].get(name, {})
+    shape = reference.get("inputs", {}).get(name, {})
     below_half = int((np.cumsum(shape.get("shares", [])) < 0.5).sum()) if "edges" in shape else 0
     return next(iter(shape.get("edges", [])[: below_half + 1][::-1]), 0.0)
 

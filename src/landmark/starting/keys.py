@@ -28,7 +28,7 @@ def customer(look: Look) -> Noted:
     found = (
         found
         or look.all_named(names.CUSTOMER_NAME)
-        or [each for each in look.columns if look.holds(each, r"\S*\d\S*@\S+|\S+@\S+")]
+        or [each for each in look.columns if _has_addresses(look, each)]
     )
     if not found:
         raise look.unknown("no column's name says which is the customer.", "columns.customer_id=<column>")
@@ -41,6 +41,11 @@ def customer(look: Look) -> Noted:
         f"{column.name} is the customer."
         + f" The {lacking:,} rows without one are left out." * bool(lacking),
     )
+
+
+def _has_addresses(look: Look, column: Column) -> bool:
+    cells = look.sample[column.name].dropna()
+    return len(cells) > 0 and bool(cells.str.fullmatch(r"\S+@\S+").mean() >= 0.95)
 
 
 def order_time(look: Look) -> Column | None:

@@ -238,7 +238,7 @@ def test_contacted_customers_are_not_held_against_the_scores_unless_all_were(
     shop, faulty, contacted, compared
 ):
     shop.query(
-        "create or replace table landmark__treatments as"
+        "create or replace table main_landmark_work.landmark__treatments as"
         " select task, customer_id, episode_id, as_of, true as is_treated_early from landmark__spine"
         f" where as_of = '{HEALTHY}' limit {contacted}"
     )

@@ -7,7 +7,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from harness import ELSEWHERE, Warehouse
+from harness import WORK, ELSEWHERE, Warehouse
 
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.state.tables import DELIVERED, HISTORY, State
@@ -186,11 +186,15 @@ def build(warehouse, now, *flags, known=None, is_reversed=False, dataset="main",
         ),
     }
     with duckdb.connect(warehouse.home / "landmark.duckdb") as connection:
+        connection.execute(f"create schema if not exists {WORK}")
         for name, frame in tables.items():
             times = [column for column in frame if column in ("as_of", "now_at", "known_from", "known_until")]
             connection.register("frame", frame.astype(dict.fromkeys(times, "datetime64[us]")))
             connection.execute(f"create or replace table landmark__{name} as select * from frame")
         connection.execute(OTHER_STAND_INS)
+        # Each stand-in is found in whichever schema its model has.
+        for (name,) in connection.sql("show tables").fetchall():
+            connection.execute(f"create or replace table {WORK}.{name} as from {name}")
         State(
             DuckDBWarehouse(connection), {name: f"main.landmark__{name}" for name in HISTORY | DELIVERED}
         ).create()

@@ -194,7 +194,7 @@ def test_under_a_long_horizon_the_comparison_is_purged_and_the_newer_can_lose(ke
 
 def test_one_input_that_says_all_is_a_rule_that_xgboost_does_not_beat():
     training = train(task(log_odds=lambda rows: -12 + 4 * np.log1p(rows["views_91d"])))
-    assert "adds nothing measurable over `views_91d` alone" in training.message
+    assert 'adds nothing measurable over "views in the last 91 days" alone' in training.message
     assert training.model.predictor == "best_input"
     stored = Model.from_json(training.model.to_json())
     assert (

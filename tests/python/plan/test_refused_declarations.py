@@ -47,7 +47,7 @@ def cases(table):
     pin: x => landmark_pin must map tasks to model ids
     tasks: {} => landmark_tasks must map at least one name to a task. Leave it unset for the default task.
     tasks: [a] => landmark_tasks must map at least one name to a task.
-    tasks: {t: null} => landmark_tasks.t must be a mapping with keys from: every, score_every, from,
+    tasks: {t: null} => landmark_tasks.t must be a mapping with keys from: description,
     features: [a] => landmark_features must map names to features, such as
     campaigns: [a] => landmark_campaigns must map names to campaigns, such as
     event_roles: {sale: x} => landmark_event_roles has the unknown key 'sale'. Valid keys: purchase, return,

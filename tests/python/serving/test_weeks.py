@@ -60,7 +60,7 @@ def leaving_out(models):
 def build(warehouse, week, *flags, is_stopped=False, **settings):
     outcome = warehouse.dbt("build", *flags, now=str(monday(week)), **settings)
     assert outcome.success != is_stopped, outcome.log
-    with duckdb.connect(warehouse.home / "landmark.duckdb") as database:
+    with warehouse.connect() as database:
         names = [*STATE, *(f"landmark__{name}" for name in NOTED)]
         tables = {name: database.sql(f"from {name} order by all").df() for name in names}
         tables["landmark__tables"] = database.sql("show tables").df()["name"].tolist()
@@ -223,7 +223,7 @@ def test_a_backtest_fold_equals_the_real_build_at_its_cutoff(warehouse, nights):
         "catalog": "from landmark__feature_catalog"
     }
     task = Task.from_json(warehouse.query("from landmark__tasks")["definition"].item())
-    with duckdb.connect(warehouse.home / "landmark.duckdb") as session:
+    with warehouse.connect() as session:
         tables = DuckDBWarehouse(session, relations)
         history = History(load_sample(tables, Inputs(tables), task, monday(WEEKS[-1]), 10**6).data)
 

@@ -198,7 +198,7 @@ def test_a_zero_is_unknown_once_a_quarter_of_its_window_is_missing(shop):
 
 
 def test_a_model_gets_an_estimate_from_the_next_longer_window_in_place_of_an_unknown_zero(shop):
-    with duckdb.connect(shop.home / "landmark.duckdb") as database:
+    with shop.connect() as database:
         relations = {
             "catalog": "from landmark__feature_catalog",
             "features": "from landmark__features",

@@ -75,7 +75,7 @@ def test_columns_are_found_by_their_names_and_values(propose, rows, column, orig
         (ORDERS.assign(Amount=[5, -5, 0] * 20), 40, 20),
         (ORDERS.assign(Type=["Sale", "Credit Note"] * 30), 60, 30),
         (ORDERS.assign(Amount=[5, -5] * 30, State=["done", "cancelled"] * 30), 60, 30),
-        (ORDERS.assign(Test=[True, False] * 30), 30, 0),
+        (ORDERS.assign(Test=["true", "false"] * 30), 30, 0),
     ],
 )
 def test_unpaid_orders_are_left_out_and_refunds_are_told_apart(propose, rows, kept, refunds):

@@ -42,7 +42,7 @@ def open_as(target, home, file, *statements):
             "invocation", pd.DataFrame([invocation | {"profile": "shop", "profiles_dir": str(home)}])
         )
         warehouse = DuckDBWarehouse(session, {"settings": "from invocation"})
-        (build,) = open_run(warehouse, {name: f"main.landmark__{name}" for name in HISTORY | DELIVERED})
+        (build,) = open_run(warehouse, {name: f"main.landmark__{name}" for name in HISTORY | DELIVERED}, {})
         return build["folder"], warehouse.value("select count(*) from landmark__runs")
 
 

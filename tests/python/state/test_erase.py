@@ -44,7 +44,7 @@ def places_with(home, ids):
     for file in home.glob("*.duckdb"):
         with duckdb.connect(file) as database:
             for (table,) in database.sql(
-                "select table_name from duckdb_tables() where table_name like 'landmark%'"
+                "select schema_name || '.' || table_name from duckdb_tables() where table_name like 'landmark%'"
             ).fetchall():
                 if database.sql(
                     f"from {table} as each where regexp_matches(each::text, '{pattern}') limit 1"
