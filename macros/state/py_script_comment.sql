@@ -20,7 +20,7 @@ if landmark_version != "{{ landmark.version() }}":
 dbtObj.landmark = {{ {
     'state': state,
     'work': work if model.name in ['landmark__build', 'landmark__exports'] else none,
-    'target': target.name,
+    'target': target.name, 'threads': target.threads,
     'is_trial': landmark.is_trial(),
     'steps': landmark.steps() if execute and model.name == 'landmark__exports' else none,
     'lineage': landmark.lineage() if execute and model.name == 'landmark__this_run' else none,

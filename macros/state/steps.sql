@@ -22,7 +22,6 @@
     {% for node in landmark.upstream(model) if node.package_name == 'landmark' and node.name not in before + ['landmark__settings'] %}
         {% do steps.update({node.unique_id: {
             'name': node.name, 'parents': node.depends_on.nodes, 'is_selected': node.unique_id in selected_resources,
-            'is_stored': node.config.materialized != 'ephemeral',
         }}) %}
     {% endfor %}
     {# `dbt retry` has no selection. It builds what the results of the command before it list as unfinished. #}

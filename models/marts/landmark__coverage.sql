@@ -1,16 +1,24 @@
 {% set snapshot_count = 8 %}
 
 -- Only an event can happen to somebody outside the population. Whoever is not there cannot lapse or leave.
-with windows as (
+with matured as (
     select
         windows.task,
         windows.as_of,
         windows.label_start,
-        windows.label_end
+        windows.label_end,
+        min(windows.as_of) over (partition by windows.task) as first_as_of
     from {{ ref('landmark__label_windows') }} as windows
     inner join {{ ref('landmark__tasks') }} as tasks on windows.task = tasks.task
     where windows.matured_at is not null and tasks.decided = 'grid' and tasks.episode_type is null and not tasks.is_absent
-    qualify row_number() over (partition by windows.task order by windows.as_of desc) <= {{ snapshot_count }}
+),
+
+-- With less than one horizon of history behind a snapshot, nearly everybody looks new.
+windows as (
+    select *
+    from matured
+    where as_of - first_as_of >= label_end - label_start
+    qualify row_number() over (partition by task order by as_of desc) <= {{ snapshot_count }}
 ),
 
 members as (

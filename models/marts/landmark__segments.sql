@@ -6,7 +6,8 @@ with tested as (
         tasks.kind
     from {{ ref('landmark__test_scores') }} as test_scores
     inner join {{ ref('landmark__tasks') }} as tasks on test_scores.task = tasks.task
-    where test_scores.label is not null
+    -- Of a task that ranks products, only each list's top is kept, which would flatter any group.
+    where test_scores.label is not null and tasks.per is null
 ),
 
 declared as (

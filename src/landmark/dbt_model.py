@@ -28,6 +28,7 @@ def run(
     cycle. SQL can name both. A trial does no work but planning, and so cannot store, export or post anything.
     """
     warehouse = engines.of_model(session, dbt.this.identifier, refs)
+    warehouse.is_shared = dbt.landmark["threads"] > 1
     if not is_plan and _is_trial(dbt, warehouse):
         # The SQL models that follow read the state, so it has to exist.
         State(warehouse, dbt.landmark["state"]).create()

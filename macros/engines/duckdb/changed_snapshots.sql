@@ -8,7 +8,9 @@
 #}
 {% materialization landmark_changed_snapshots, adapter='duckdb' %}
     {% set target_relation, existing = this.incorporate(type='table'), load_cached_relation(this) %}
-    {% set facts = [landmark.graph_node('landmark__facts').raw_code, landmark.feature_plan()] %}
+    {% set view = landmark.graph_ref('landmark__facts') %}
+    {% set facts = run_query("select max(sql) from duckdb_views() where (database_name, schema_name, view_name) = ("
+        ~ landmark.literals([view.database, view.schema, view.identifier]) ~ ')')[0][0] %}
     {% set rows %}
         select computed.*, fingerprints.input_fingerprint
         from ({{ sql }}) as computed

@@ -1,8 +1,12 @@
 """The dbt package that comes inside the Python package, for a project whose packages.yml asks for that copy."""
 
 import hashlib
+import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
+
+import yaml  # type: ignore[import-untyped, unused-ignore]
 
 import landmark
 from landmark.errors import Refusal
@@ -32,12 +36,28 @@ def source() -> Path:
 
 
 def is_asked_for(project: Path) -> bool:
-    listed = project / "packages.yml"
-    return listed.exists() and ENTRY in listed.read_text("utf-8")
+    """A file that cannot be read is dbt's to name."""
+    with suppress(OSError, ValueError, yaml.YAMLError, TypeError, KeyError, AttributeError):
+        packages = yaml.safe_load((project / "packages.yml").read_text("utf-8"))["packages"]
+        return any(Path(str(each.get("local"))) == Path(FOLDER) for each in packages)
+    return False
+
+
+def require_free(project: Path) -> None:
+    folder = project / FOLDER
+    if (
+        os.path.lexists(folder)
+        and not (folder / _STAMP).exists()
+        and (folder.is_file() or any(folder.iterdir()))
+    ):
+        raise Refusal(
+            f"{folder} is where Landmark's dbt package goes, but it holds something else. Nothing was changed. Move it away."
+        )
 
 
 def install(project: Path, packages_folder: str = "dbt_packages") -> None:
     """Make both copies equal to this release's: the one that `dbt deps` would link to, and the one that dbt reads."""
+    require_free(project)
     root = source()
     found = (path for part in PARTS for path in [root / part, *(root / part).rglob("*")])
     files = {
@@ -50,8 +70,12 @@ def install(project: Path, packages_folder: str = "dbt_packages") -> None:
         if (folder / _STAMP).exists() and (folder / _STAMP).read_text("utf-8") == stamp:
             continue
         try:
-            folder.unlink() if folder.is_symlink() else shutil.rmtree(folder, ignore_errors=True)
-            for path, content in (files | {Path(_STAMP): stamp.encode()}).items():
+            if folder.is_symlink():
+                folder.unlink()
+            for part in PARTS:
+                shutil.rmtree(folder / part, ignore_errors=True)
+            # The empty stamp marks the folder as Landmark's, even if this is cut short.
+            for path, content in [(Path(_STAMP), b""), *files.items(), (Path(_STAMP), stamp.encode())]:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_bytes(content)
         except OSError as error:

@@ -63,7 +63,7 @@ def _erase(arguments: argparse.Namespace, scratch: Path) -> int:
     )
     for target in targets:
         with _going_on(target, failures), engines.of_target(target.profile.credentials) as warehouse:
-            tables = target.models
+            tables = _tables(warehouse, target)
             for person, spelling in spellings(warehouse, (tables[name] for name in _INPUTS + _LOGS), people):
                 unseen.discard(person)
                 people.add(spelling)
@@ -149,10 +149,19 @@ def _targets(arguments: argparse.Namespace, home: Home) -> tuple[list[Project], 
     return targets, failures
 
 
+def _tables(warehouse: Warehouse, target: Project) -> dict[str, str]:
+    """Until its next build, a database of format 1 has the inputs beside the history."""
+    tables = dict(target.models)
+    for name in _INPUTS:
+        if not warehouse.columns(tables[name]):
+            tables[name] = f"{tables['runs'].rpartition('.')[0]}.{tables[name].rpartition('.')[2]}"
+    return tables
+
+
 def _input_rows(warehouse: Warehouse, target: Project, hashes: set[str]) -> int:
     """What the next build may find missing without a stop."""
     warehouse.define_rows("erasures", pa.table({"id_hash": list(hashes)}))
-    tables = [target.models[name] for name in _INPUTS]
+    tables = [_tables(warehouse, target)[name] for name in _INPUTS]
     return sum(purge_tables(warehouse, filter(warehouse.columns, tables), is_dry_run=True).values())
 
 

@@ -50,8 +50,17 @@ _READING = (
         "input_findings",
     ),
 )
-_READ_BY = (*CONTRACTS, "dataset", "now", "timezone", "event_roles", "known_gaps")
-_ALONE: dict[str, Any] = {"campaigns": {}, "pin": {}, "expectations": {}, "publish": None}
+_READ_BY = (
+    *CONTRACTS,
+    "dataset",
+    "now",
+    "timezone",
+    "event_roles",
+    "known_gaps",
+    "max_excluded_share",
+    "max_event_types",
+)
+_ALONE: dict[str, Any] = {"campaigns": {}, "pin": {}, "expectations": {}}
 
 Row = dict[str, Any]
 
@@ -68,13 +77,17 @@ class Served:
 
 @dataclass(frozen=True)
 class Experiment:
-    """`data` lacks the inputs that were `left_out` for knowing the future. `read_at` is set if a build's inputs were kept."""
+    """`data` lacks the inputs that were `left_out` for knowing the future. `read_at` is set if a build's inputs were kept.
+
+    `unseen_from` is where the serving model's test period starts.
+    """
 
     settings: Settings
     data: TaskData
     left_out: list[str]
     served: Served | None
     read_at: datetime | None
+    unseen_from: datetime | None
 
 
 def as_written(declaration: Declaration) -> dict[str, Any]:
@@ -94,7 +107,7 @@ def prepare(
     settings = read_settings(json.dumps(declared | {"vars": declared["vars"] | overrides}, default=str))
     with _scratch(dbt) as scratch:
         served, read_at = _last_build(scratch, settings, name)
-        read_at = None if is_fresh else read_at
+        read_at, unseen_from = None if is_fresh else read_at, _test_start(scratch, name)
         audited = ["checks"] if settings.feature_models else []
         scratch.rebuild([*_BUILT, "feature_catalog", *audited], overrides, _READING if read_at else ())
         with scratch.open(*_BUILT, *audited, "build", "registry", catalog="feature_catalog") as warehouse:
@@ -107,7 +120,7 @@ def prepare(
             for unfit in (each for each in caught.values() if each.status == SELECTS_ROWS):
                 raise Refusal(f"{unfit.message} {unfit.detail}")
             data = load_sample(warehouse, inputs, job.task, now, max_rows(settings, inputs, job.task)).data
-    return Experiment(settings, data.without(caught), list(caught), served, read_at)
+    return Experiment(settings, data.without(caught), list(caught), served, read_at, unseen_from)
 
 
 @contextmanager
@@ -125,9 +138,12 @@ def _overrides(
             f"name one of the tasks: {', '.join(settings.tasks)}. A new one needs at least its label."
         )
     # The demo's tasks, and the default one, are written nowhere in the project.
-    written = (settings.written.get("tasks") or {}).get(name) or (
-        as_written(settings.tasks[name]) if name in settings.tasks else {}
+    written = dict(
+        (settings.written.get("tasks") or {}).get(name)
+        or (as_written(settings.tasks[name]) if name in settings.tasks else {})
     )
+    if changes.keys() & {"label", "population"}:
+        written.pop("description", None)
     if isinstance(label := changes.get("label"), Mapping) and any(
         key.startswith("horizon_") for key in label
     ):
@@ -138,6 +154,15 @@ def _overrides(
     return name, _ALONE | {"tasks": {name: changed(written, changes)}} | (
         {"features": all_features} if features else {}
     )
+
+
+def _test_start(scratch: Scratch, task: str) -> datetime | None:
+    if not scratch.has("splits"):
+        return None
+    with scratch.open("splits") as warehouse:
+        return warehouse.value(
+            "select min(first_as_of) from {splits} where task = $task and split = 'test'", task=task
+        )
 
 
 def _last_build(scratch: Scratch, settings: Settings, task: str) -> tuple[Served | None, datetime | None]:

@@ -77,6 +77,11 @@ def run(arguments: argparse.Namespace) -> int:
             f"this folder has a {taken[0]} already, so nothing was written. Run this in an empty folder. Or add the vars "
             f"above to your dbt_project.yml, and `- {bundle.ENTRY}` to your packages.yml."
         )
+    bundle.require_free(Path())
+    if Path(".gitignore").exists():
+        print(
+            f"Your .gitignore is unchanged. It should list {', '.join(_IGNORED)}: warehouse holds customers' data."
+        )
     _write(Path(), files)
     print("Wrote dbt_project.yml. Correct in it whatever is wrong above, and then run: landmark run")
     return 0

@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
             _publisher(project) if is_news else None, job.folder, partial(print, file=sys.stderr)
         ):
             deliveries = webhook.notify(alerts, job.folder, job.sender, job.target)
-        for words in sorted({delivery.words for delivery in deliveries.values()}):
+        for words in sorted({delivery.words for delivery in deliveries.values()} - {webhook.NO_WEBHOOK}):
             print(f"Landmark: the build failed. Its alert: {words}.", file=sys.stderr)
     return exit_code if exit_code >= 0 else 128 - exit_code
 

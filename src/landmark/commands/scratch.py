@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -71,14 +71,17 @@ class Scratch:
                     )
             yield warehouse
 
-    def rebuild(self, models: Iterable[str], settings: Mapping[str, Any], kept: Iterable[str] = ()) -> None:
-        """Run `models` and what they need, from Landmark's inputs on, with the given settings. `kept` stay as they are."""
+    def rebuild(self, models: Iterable[str], settings: Mapping[str, Any], kept: Sequence[str] = ()) -> None:
+        """Run `models` and what they need, from Landmark's inputs on, with the given settings.
+
+        `kept` stay as they are. Without any, no stored feature is reused either.
+        """
         variables = self._project.flags["vars"] | {
             f"landmark_{name}": value for name, value in settings.items()
         }
         words = [
             *("run", "--select", *(f"package:landmark+,+landmark__{model}" for model in models)),
-            *(f"--exclude=landmark__{model}" for model in kept),
+            *([f"--exclude=landmark__{model}" for model in kept] or ["--full-refresh"]),
             f"--vars={json.dumps(variables, default=str)}",
             f"--project-dir={self._project.folder}",
             f"--profiles-dir={self._folder}",

@@ -69,7 +69,7 @@ def try_task(
     experiment = prepare(dbt, task, changes, features, is_fresh)
     declared, served = experiment.data.task, experiment.served
     try:
-        found = validate(experiment.data)
+        found = validate(experiment.data, experiment.unseen_from)
     except NeedsDataError as shortfall:
         raise Refusal(f"{declared.name} cannot be tried. {shortfall}") from None
 

@@ -35,6 +35,8 @@ class Warehouse(ABC):
     def __init__(self, session: Any, relations: Mapping[str, str] | None = None) -> None:
         self._session = session
         self._relations = dict(relations or {})
+        # Whether dbt may be running other models in it.
+        self.is_shared = False
 
     @property
     @abstractmethod

@@ -210,7 +210,8 @@ _PHRASES = [
     Phrase(f"activity{_WINDOW}", "activity{0}: {n}", zero="no activity{0}"),
     Phrase(f"(event|order)s: (.+?){_WINDOW}", "{count} of {1}{2}", name="{1} {0}s{2}"),
     Phrase(
-        r"(order|day|week|order line|line|return|active day|session|unresolved ticket|event|.+? event)s\b(.*)",
+        r"(order|day|week|order line|line|return|active day|session|unresolved ticket|event|.+? event)s"
+        r"(| (?:in the|with|on which|since the|to date|bought for|returned for)\b.*)",
         "{count}{1}",
     ),
 ]
@@ -241,10 +242,15 @@ def of_number(description: str, value: float, median: float) -> str:
     pivot = median if phrase.pivot is None else phrase.pivot
     if math.isnan(value):
         return phrase.missing.format(*groups) if phrase.missing else f"{plain_name(description)}: unknown"
+    is_count, is_age = "{count}" in phrase.text, phrase.text.endswith(" ago")
+    if (is_count and (value < 0 or value % 1)) or (is_age and value < 0):
+        return f"{description}: {number(value)}"
     if value == 0 and phrase.zero:
         text = phrase.zero
     elif value == pivot and phrase.level:
         text = phrase.level
+    elif phrase.low and phrase.pivot is None and value == pivot != 0:
+        return f"{plain_name(description)}: typical"
     elif phrase.low and (value < pivot or value == pivot == 0):
         text = phrase.low
     else:

@@ -17,7 +17,10 @@ _COUNT = 3
 
 
 def top_reasons(scorer: Scorer, frame: pd.DataFrame, reference: Mapping[str, Any]) -> dict[str, pa.Array]:
-    """Such as "3 orders in the last 28 days (raises the score)"; NULL once nothing else moves it."""
+    """Such as "3 orders in the last 28 days (raises the score)"; NULL once nothing else moves it.
+
+    The first points the way that all of them do together, since it is often shown alone.
+    """
     inputs = scorer.predictor.inputs
     if not inputs or not len(frame):
         return {f"reason_{place + 1}": pa.nulls(len(frame), pa.string()) for place in range(_COUNT)}
@@ -25,7 +28,11 @@ def top_reasons(scorer: Scorer, frame: pd.DataFrame, reference: Mapping[str, Any
     sizes, rows = np.abs(parts), np.arange(len(frame))
     reasons = {}
     for place in range(_COUNT):
-        strongest = sizes.argmax(axis=1)
+        strongest = (
+            sizes
+            if place
+            else parts * np.where(parts.sum(axis=1, keepdims=True) < 0, -1, 1).astype(parts.dtype)
+        ).argmax(axis=1)
         effect = pa.array([" (lowers the score)", " (raises the score)"]).take(
             pa.array((parts[rows, strongest] > 0).astype(int), mask=sizes[rows, strongest] < 1e-6)
         )

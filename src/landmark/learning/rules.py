@@ -110,7 +110,7 @@ def _shortlist(inputs: list[Input], frame: pd.DataFrame, label: np.ndarray) -> l
     def correlations(terms: np.ndarray) -> np.ndarray:
         return np.abs(np.einsum("i,ij->j", centred, terms)) / (terms.std(axis=0) + 1e-9)
 
-    logs = np.copysign(np.log1p(np.abs(matrix)), matrix)
+    logs = signed_log(matrix)
     strength = np.max([correlations(each) for each in (matrix, logs, is_missing.astype(np.float32))], axis=0)
     least = np.sort(strength)[-_SHORTLIST]
     return [

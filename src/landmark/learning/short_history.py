@@ -84,15 +84,25 @@ def forecast(history: History, catalog: pd.DataFrame) -> Forecast | None:
     test = _look("test", history, catalog, now, history.task.test_from)
     validation = test and _look("validation", history, catalog, test.start)
     # Only what was tested may serve.
-    served = _preferred(
-        {name: each for name, each in final.items() if not test or name in test.trial.scores}, validation
-    )
+    served = _preferred({name for name in final if not test or name in test.trial.scores}, validation)
     return Forecast(
         final[served], [look for look in (validation, test) if look and served in look.trial.scores]
     )
 
 
-def _preferred(final: dict[str, Scorer], validation: Look | None) -> str:
+def validation_of(
+    history: History, catalog: pd.DataFrame, unseen_from: datetime | None
+) -> tuple[Look, str] | None:
+    """The look before the test period and before `unseen_from`, with the model that it prefers."""
+    if not (test := _look("test", history, catalog, history.now, history.task.test_from)):
+        return None
+    look = _look("validation", history, catalog, min(test.start, pd.Timestamp(unseen_from or test.start)))
+    if not look:
+        return None
+    return look, _preferred(look.trial.scores.keys() & test.trial.scores.keys(), look)
+
+
+def _preferred(final: set[str], validation: Look | None) -> str:
     """The richest, unless another was clearly closer by both measures. So short a look is easily misled."""
     richest = BLEND if BLEND in final else PARETO
     if validation is None or richest not in validation.trial.scores or validation.trial.recall:
@@ -100,7 +110,7 @@ def _preferred(final: dict[str, Scorer], validation: Look | None) -> str:
     errors = validation.trial.estimates()
     closer = [
         name
-        for name in final.keys() & errors.keys()
+        for name in final & errors.keys()
         if all(
             is_clearly_positive(errors[richest][metric] - errors[name][metric]) for metric in ("mae", "rmse")
         )

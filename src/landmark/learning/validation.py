@@ -1,8 +1,10 @@
 """What validation says of a task, with nothing taken from its test period."""
 
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 import numpy as np
+import pandas as pd
 
 from landmark.learning import evaluation
 from landmark.learning.data import History, TaskData
@@ -11,7 +13,8 @@ from landmark.learning.giveaways import find_giveaways
 from landmark.learning.procedure import Procedure
 from landmark.learning.reference import describe
 from landmark.learning.selection import select_inputs, without_date_markers
-from landmark.learning.short_history import forecast, is_too_short
+from landmark.learning.short_history import is_too_short, validation_of
+from landmark.learning.splits import NeedsDataError, plan_split
 
 
 @dataclass(frozen=True)
@@ -25,27 +28,44 @@ class Validation:
     giveaways: dict[str, str] = field(default_factory=dict)
 
 
-def validate(data: TaskData) -> Validation:
-    """Make the choices that a training would. It raises `NeedsDataError` where that would find too little."""
+def validate(data: TaskData, unseen_from: datetime | None = None) -> Validation:
+    """Make the choices that a training would, with no outcome from `unseen_from` on, where another test period starts.
+
+    It raises `NeedsDataError` where a training would find too little.
+    """
     history = History(data)
     if caught := find_giveaways(history).caught:
-        history = History(data.without(caught))
-    return replace(_of_forecast(history) or _of_labels(history), giveaways=caught)
+        data = data.without(caught)
+        history = History(data)
+    return replace(
+        _of_forecast(history, unseen_from) or _of_labels(data, history, unseen_from), giveaways=caught
+    )
 
 
-def _of_forecast(history: History) -> Validation | None:
+def _of_forecast(history: History, unseen_from: datetime | None) -> Validation | None:
     if not is_too_short(history, history.now):
         return None
     catalog = select_inputs(history.catalog, history.task.families, history.task.lookback_days)
-    made = forecast(history, without_date_markers(history, catalog, history.keys))
-    for look in made.looks if made else []:
-        if made and look.trial.name == "validation":
-            found = _measured(history, look.trial, made.scorer.name)
-            return replace(found, split=found.split | {"horizon_days": look.days})
-    return None
+    if not (
+        made := validation_of(history, without_date_markers(history, catalog, history.keys), unseen_from)
+    ):
+        return None
+    look, served = made
+    found = _measured(history, look.trial, served)
+    return replace(found, split=found.split | {"horizon_days": look.days})
 
 
-def _of_labels(history: History) -> Validation:
+def _of_labels(data: TaskData, history: History, unseen_from: datetime | None) -> Validation:
+    if unseen_from and plan_split(history, history.now).cutoff > pd.Timestamp(unseen_from):
+        task = history.task.model_copy(update={"test_from": unseen_from})
+        history = History(replace(data, task=task))
+        try:
+            plan_split(history, history.now)
+        except NeedsDataError:
+            raise NeedsDataError(
+                f"Too few of its labels had matured by {unseen_from:%Y-%m-%d}, where the serving model's test period "
+                "starts. Try a shorter horizon or a larger population."
+            ) from None
     procedure = Procedure.decide(history, history.now)
     held, served = procedure.split.validation, procedure.served(procedure.validated)
     found = _measured(history, Trial.run("validation", history, held, procedure.validated), served.name)

@@ -20,6 +20,7 @@ TIMEOUT_SECONDS = 10
 ALERTS_PER_MESSAGE = 20
 MAX_CHARACTERS = 2_900
 MESSAGE_CHARACTERS = 3_800
+NO_WEBHOOK = "no webhook"
 PAUSE_SECONDS = 1.0
 # Only answers which say that the message was not taken are retried, so none is posted twice.
 RETRIES = Retry(
@@ -61,7 +62,7 @@ def notify(
         write_text(memory, "\n".join(sorted(sent)))
 
     deliveries = dict.fromkeys(sent, Delivery("sent earlier"))
-    obstacle = None if address else Delivery("no webhook")
+    obstacle = None if address else Delivery(NO_WEBHOOK)
     for number, batch in enumerate(_batches([alert for alert in alerts if alert["alert_id"] not in sent])):
         if not obstacle:
             time.sleep(PAUSE_SECONDS if number else 0)

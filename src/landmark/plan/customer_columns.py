@@ -42,4 +42,9 @@ def _prefixes(names: list[str]) -> dict[str, str]:
     plain = {name: re.sub("[^a-z0-9]+", "_", name.lower()).strip("_")[:_LONGEST_PREFIX] for name in names}
     counts = Counter(plain.values())
     unclear = [name for name, each in plain.items() if counts[each] > 1 or not each[:1].isalpha()]
-    return plain | {name: each[-_LONGEST_PREFIX:] for name, each in column_names(unclear, ()).items()}
+    return plain | {name: _shortened(each) for name, each in column_names(unclear, ()).items()}
+
+
+def _shortened(name: str) -> str:
+    start, _, suffix = name.rpartition("_")
+    return name if len(name) <= _LONGEST_PREFIX else f"{start[: _LONGEST_PREFIX - len(suffix) - 1]}_{suffix}"

@@ -98,6 +98,8 @@ class Task(Declaration):
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         population, label = self.population, self.label
+        if "tenure" in self.segments:
+            raise Problem(".segments has 'tenure', by which every task is reported already. Remove it.")
         if self.score_every and self.decided != "grid":
             raise Problem(f" decides once for each {self.every}. Remove score_every.")
         if (self.decided == "event") != bool(population.event) or (population.event and population.episode):

@@ -61,8 +61,8 @@ def stale_steps(steps: Mapping[str, Any], built_at: Mapping[str, datetime]) -> l
         step = steps[key]
         times[key] = max((times[each] for each in parents[key]), default=datetime.min)
         own = datetime.max if step["is_selected"] else built_at.get(step["name"])
-        if step["is_stored"] and (own is None or own < times[key]):
+        if own is None or own < times[key]:
             stale.append(step["name"])
-        elif step["is_stored"] and own:
+        else:
             times[key] = own
     return stale

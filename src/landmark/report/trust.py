@@ -107,8 +107,8 @@ def dates(task: TaskResults) -> str:
     spans = {row["split"]: span(row["first_as_of"], row["last_as_of"]) for row in task.splits}
     steps = {
         "train": "The model learned from snapshots of the past taken {}.",
-        "validation": "It was chosen on those {}.",
-        "test": "It was tested on those {}, which played no part in that choice.",
+        "validation": "It was chosen on snapshots taken {}.",
+        "test": "It was tested on snapshots taken {}, which played no part in that choice.",
     }
     sentences = [step.format(spans[name]) for name, step in steps.items() if name in spans]
     if task.cutoff_at:
@@ -124,7 +124,7 @@ def coverage(task: TaskResults) -> tuple[str, bool]:
         outside = (
             ""
             if share == 1
-            else f" The other {percent(1 - share)} were new, or outside this prediction's population, and no score reaches them."
+            else " The others were new, or outside this prediction's population, and no score reaches them."
         )
         sentences.append(
             f"Of those who went on to {task.words.verb} after the snapshots {span(row['first_as_of'], row['last_as_of'])}, "

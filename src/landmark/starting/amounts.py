@@ -1,7 +1,7 @@
 """Finds what each row of an orders file is worth."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from landmark.plan.sources.columns import Column
 from landmark.starting import names
@@ -12,18 +12,24 @@ _NEARLY_ALL, _FEWEST_ORDERS = 0.95, 5
 
 @dataclass(frozen=True)
 class Amount:
-    """`columns` are what it is made of, the money first. With no `sql` it is that column as it stands."""
+    """`columns` are what it is made of, the money first. With no `sql` it is that column as it stands.
+
+    Rows that agree in `counted_by` must count once, for the amounts to add up.
+    """
 
     columns: list[Column]
     note: str
     sql: str | None = None
+    counted_by: tuple[Column, ...] = ()
 
     @property
     def mapped(self) -> str | dict[str, str]:
         return {"sql": self.sql} if self.sql else self.columns[0].name
 
 
-def find_amount(look: Look, order: Column | None, quantity: Column | None) -> Amount | None:
+def find_amount(
+    look: Look, order: Column | None, item: Column | None, quantity: Column | None
+) -> Amount | None:
     """A row's own amount, or its price times its quantity, or else its part of the order's total."""
     if look.is_given("value"):
         chosen = look.chosen("value")
@@ -38,15 +44,12 @@ def find_amount(look: Look, order: Column | None, quantity: Column | None) -> Am
     elif price:
         found = Amount([price], f"{price.name} is what each row is worth.")
     elif order and of_orders:
-        found = _once_an_order(look, of_orders[0], order)
+        found = _once_an_order(look, of_orders[0], order, item)
     else:
         return None
     if re.search("cents|pence", found.columns[0].key):
-        return Amount(
-            found.columns,
-            f"{found.note} It is divided by 100.",
-            f"{found.sql or look.sql(found.columns[0])} / 100",
-        )
+        sql = f"{found.sql or look.sql(found.columns[0])} / 100"
+        return replace(found, note=f"{found.note} It is divided by 100.", sql=sql)
     return found
 
 
@@ -61,13 +64,21 @@ def _is_of_the_order(look: Look, amount: Column, order: Column) -> bool:
     )
 
 
-def _once_an_order(look: Look, total: Column, order: Column) -> Amount:
+def _once_an_order(look: Look, total: Column, order: Column, item: Column | None) -> Amount:
     if look.filled[total] < _NEARLY_ALL * look.filled[order]:
         return Amount([total], f"{total.name} is the whole order's, and stands on its first line.")
+    if not item:
+        return Amount(
+            [total],
+            f"{total.name} is the whole order's, and stands on each of its rows.",
+            None,
+            (order, total),
+        )
     amount, key = look.sql(total), look.sql(order)
-    sql = f"{amount} / greatest(1, count({key}) over (partition by {key}, {amount}))"
+    items = f"count(distinct {look.as_text(item)}) over (partition by {key}, {amount})"
     return Amount(
         [total],
-        f"{total.name} is the whole order's and stands on each line, so the lines share it equally.",
-        sql,
+        f"{total.name} is the whole order's and stands on each line, so its products share it equally.",
+        f"case when {key} is null then {amount} else {amount} / {items} end",
+        (order, total, item),
     )

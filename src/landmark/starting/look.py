@@ -116,6 +116,10 @@ class Look:
         )
         return column.alias if is_plain else column.sql
 
+    def as_text(self, column: Column) -> str:
+        """SQL that is never NULL."""
+        return f"coalesce(cast({self.sql(column)} as string), '')"
+
     def is_one_of(self, column: Column, words: Sequence[str], is_wanted: bool = True) -> str:
         """SQL that is never NULL. `words` are some of its `values`."""
         text = self.sql(column) if column.family == "text" else f"cast({self.sql(column)} as string)"

@@ -35,6 +35,7 @@ AMOUNT = [
     *("sales", "revenue", "spend", "betrag", "umsatz"),
     *_joined("- order grand invoice", "total totalprice totalamount totalpaid subtotal"),
     *_joined("gross total amount", "sales revenue spend value paid"),
+    *("net", "netto", "gross", "brutto"),
 ]
 PRICE = [*_joined("unit item product lineitem sale -", "price"), "priceeach", "priceperunit", "preis"]
 TYPE = [
@@ -46,7 +47,8 @@ TYPE = [
     "kind",
 ]
 STATUS = _joined("financial payment order transaction -", "status state")
-NOT_REAL = _joined("- is", "test testorder deleted")
+NOT_REAL = _joined("- is", "test testorder deleted void voided")
+IS_CANCELLED = _joined("- is", "cancelled canceled storniert")
 REFUND_TIME = _joined("refunded refund returned return", _WHEN)
 CANCEL_TIME = _joined("cancelled canceled cancellation cancel", _WHEN)
 REFUND_AMOUNT = [*_joined("refunded refund", "amount total value"), "amountrefunded"]
@@ -69,8 +71,12 @@ OF_SOMETHING_ELSE = (
 # Values of a type or a status.
 BOUGHT = "(placed |completed )?(order|purchase|sale|transaction|invoice|payment|charge|buy)(s|d|ed)?( completed| placed)?|bought"
 UNDONE = "(order )?(refund|return|chargeback|credit note|credit memo|cancellation)(s|ed)?( order)?"
-CANCELLED = "(wc )?cancell?ed"
-UNPAID = "(wc )?(void|voided|failed|declined|rejected|expired|abandoned|(checkout )?draft|test|fraud|trash|deleted|unavailable)"
+_OF = "(wc |order |payment |card |checkout |auto )?"
+CANCELLED = f"{_OF}(cancell?ed|storniert|storno|annulée?|cancelad[oa]|annullato|geannuleerd)( by .+)?"
+UNPAID = (
+    f"{_OF}(void|voided|failed|declined|rejected|expired|abandoned|draft|test|fraud|trash|deleted|unavailable"
+    "|fehlgeschlagen|abgelehnt)( by .+)?"
+)
 
 # By these a header is told from a title above it.
 ALL = [

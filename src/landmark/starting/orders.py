@@ -1,5 +1,6 @@
 """Proposes the sources for a file of orders, or of events among which some are orders, whatever wrote it."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from landmark.plan.sources.columns import Column
@@ -25,7 +26,7 @@ def order_sources(look: Look) -> list[Source]:
     )
     order = order if order or item or look.is_given("order_id") else look.named(["id"])
     quantity = look.chosen("quantity") or next(iter(look.numbers(names.QUANTITY)), None)
-    amount = find_amount(look, order, quantity)
+    amount = find_amount(look, order, item, quantity)
 
     columns: Source = {"customer_id": customer}
     if time:
@@ -41,7 +42,12 @@ def order_sources(look: Look) -> list[Source]:
     }
     if amount:
         columns["value"] = Noted(amount.mapped, amount.note)
-    if order and time and not item:
+    if amount and amount.counted_by:
+        listed = ", ".join(each.name for each in amount.counted_by)
+        columns["event_id"] = Noted(
+            _row_id(look, amount.counted_by), f"Rows that agree in {listed} count once."
+        )
+    elif order and time and not item:
         columns |= _without_repeats(look, order, time, amount)
 
     numbers = [*(amount.columns if amount else []), *filter(None, [quantity])]
@@ -66,7 +72,10 @@ def order_sources(look: Look) -> list[Source]:
     )
     if amount and amount.sql and (texts := [each.name for each in amount.columns if each.family == "text"]):
         source["numbers"] = texts
-    return [source, *([_refunds(look, source, undone)] if undone else [])]
+    refunds = [_refunds(look, source, undone)] if undone else []
+    if notes := " ".join(_passed_over(look, source, has_refunds=bool(undone))):
+        source["from"] = Noted(look.origin, notes)
+    return [source, *refunds]
 
 
 def _without_repeats(look: Look, order: Column, time: Column, amount: Amount | None) -> Source:
@@ -78,14 +87,34 @@ def _without_repeats(look: Look, order: Column, time: Column, amount: Amount | N
         f"count(distinct ({', '.join(each.sql for each in same)})) {filled}",
         f"count(distinct {order.sql})",
     )
-    if distinct == rows or ids < _NEARLY_ALL * rows or look.has("eventid"):
+    if distinct == rows or ids < _NEARLY_ALL * distinct or look.has("eventid"):
         return {}
-    sql = " || '|' || ".join(f"cast({look.sql(each)} as string)" for each in same)
     return {
         "event_id": Noted(
-            {"sql": sql}, f"{rows - distinct:,} rows repeat another's order, time and amount, and count once."
+            _row_id(look, same),
+            f"{rows - distinct:,} rows repeat another's order, time and amount, and count once.",
         )
     }
+
+
+def _row_id(look: Look, columns: Sequence[Column]) -> dict[str, str]:
+    """NULL where the first column is, so that such rows are never taken for copies."""
+    parts = [f"cast({look.sql(columns[0])} as string)", *map(look.as_text, columns[1:])]
+    return {"sql": " || '|' || ".join(parts)}
+
+
+def _passed_over(look: Look, source: Source, has_refunds: bool) -> Iterator[str]:
+    """What a reader might take to be in use, and is not."""
+    if "value" not in source["columns"] and not look.is_given("value"):
+        yield "No column is named like an amount. If one is, say so with --set columns.value=<column>."
+    for status in look.all_named(names.STATUS)[:2]:
+        if look.sql(status) not in plain(source.get("where", "")):
+            yield (
+                f"Every value of {status.name} counts: {_listed(look.values(status))}. "
+                "If one was never paid, leave it out with `where`."
+            )
+    for refunded in [] if has_refunds else look.numbers(names.REFUND_AMOUNT)[:1]:
+        yield f"{refunded.name} is not used: with no date of the refund, it would tell the future."
 
 
 def _types(look: Look, columns: Source, negative: str, is_shop: bool) -> Source:
@@ -137,8 +166,8 @@ def _filter(look: Look, amount: Amount | None, negative: str, keeps_cancelled: b
             notes.append(
                 f"Rows whose {status.name} is {_listed(unpaid)} are left out, and {_listed(kept)} count."
             )
-    for flag in look.all_named(names.NOT_REAL):
-        if marked := matching(look.values(flag), "true|t|yes|y|1"):
+    for flag in look.all_named([*names.NOT_REAL, *([] if keeps_cancelled else names.IS_CANCELLED)]):
+        if marked := matching(look.values(flag), "true|t|yes|y|1|ja|x"):
             conditions.append(look.is_one_of(flag, marked, is_wanted=False))
             notes.append(f"Rows that are marked as {flag.name} are left out.")
     if amount and (free := look.count(amount.columns[0], "= 0")):

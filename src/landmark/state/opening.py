@@ -26,12 +26,15 @@ def open_run(
     settings = read_settings(invocation["declarations"])
     invocation |= {"dataset": settings.dataset, "accept": settings.accept}
     state, home = State(warehouse, tables), Home(Path(invocation["home"]))
+    claimant = settings.publish and Claimant(
+        settings.publish, profiles_of(invocation), invocation["project"], invocation["target"]
+    )
     state.create()
     if is_trial:
         return [invocation]
     if SCRATCH_VARIABLE in os.environ:
         # Nothing in the home may change, but whoever was erased stays out. Files go beside the copy's own profile.
-        erasure.keep_erased(state, home, has_new_rows=False)
+        _keep_erased_from_copy(state, home, work, claimant)
         return [invocation | {"folder": invocation["profiles_dir"]}]
     try:
         folder = _settle_folder(state, home, invocation)
@@ -48,10 +51,7 @@ def open_run(
             f"The database lacked {added['runs']:,} published builds. Restored them from {backup_in(folder).folder}."
         )
     fetched: dict[str, int] = {}
-    if settings.publish:
-        claimant = Claimant(
-            settings.publish, profiles_of(invocation), invocation["project"], invocation["target"]
-        )
+    if claimant:
         invocation["not_published"] = remote.why_not_published(claimant, settings.accept)
         if invocation["not_published"]:
             fetched = remote.learn_erasures(claimant, state)
@@ -59,12 +59,26 @@ def open_run(
             with claimant.open() as destination:
                 fetched = remote.restore(destination, state, settings.accept)
         if fetched.get("runs"):
-            progress(f"Restored {fetched['runs']:,} published builds from {settings.publish.place}.")
+            progress(f"Restored {fetched['runs']:,} published builds from {claimant.declared.place}.")
     erasure.keep_erased(state, home, has_new_rows=any([*added.values(), *fetched.values()]))
     if fetched.get("erasures"):
         with settled(folder / "exports"):
             erasure.purge_folder(state, folder)
     return [invocation | {"folder": str(folder)}]
+
+
+def _keep_erased_from_copy(
+    state: State, home: Home, work: Mapping[str, str], claimant: Claimant | None
+) -> None:
+    """A copy may keep the inputs as its last build read them, so an erasure that is news to it is applied to those too."""
+    count = "select count(*) from {erasures}"
+    known = state.warehouse.value(count)
+    if claimant:
+        remote.learn_erasures(claimant, state)
+    erasure.keep_erased(state, home, has_new_rows=False)
+    if state.warehouse.value(count) > known:
+        tables = erasure.landmark_tables(state.warehouse, [*work.values(), *state.tables.values()])
+        erasure.purge_tables(state.warehouse, tables)
 
 
 def _drop_moved_tables(state: State, work: Mapping[str, str]) -> None:

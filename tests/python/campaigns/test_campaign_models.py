@@ -7,7 +7,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from harness import WORK, ELSEWHERE, Warehouse
+from harness import ELSEWHERE, WORK, Warehouse
 
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.state.tables import DELIVERED, HISTORY, State

@@ -1,6 +1,7 @@
 """`landmark try` and the Python API, beside a real build."""
 
 import hashlib
+import shutil
 
 import pandas as pd
 import pytest
@@ -8,6 +9,7 @@ from harness import ROOT, Warehouse, host_project
 from serving.weekly_shop import SETTINGS, Shop, monday
 
 from landmark.api import Landmark, Refusal
+from landmark.state.erasure import id_hash, record
 
 pytestmark = pytest.mark.nights
 
@@ -77,6 +79,20 @@ def test_a_try_learns_nothing_from_the_test_period(built, api, tmp_path):
         for path in (warehouse.settings["events"], tmp_path / "other.parquet")
     )
     assert first.value == other.value > 0.6 and first.last_as_of < f"{monday(20):%Y-%m-%d}"
+
+
+def test_no_change_moves_a_try_into_the_serving_model_s_test_period(built, api):
+    tested_from = built[0].query("from landmark__splits where split = 'test'").first_as_of.item()
+    tried = api().try_task("buys", {"test_from": str(monday(30))}).iloc[-1]
+    assert tried.last_as_of < f"{tested_from:%Y-%m-%d}"
+
+
+def test_whoever_was_erased_while_the_database_was_away_stays_out(built, api, tmp_path, monkeypatch):
+    home, gone = shutil.copytree(built[0].home, tmp_path / "home"), built[1].customer_id.iloc[0]
+    monkeypatch.setenv("LANDMARK_HOME", str(home))
+    assert gone in set(api().training_frame("buys").customer_id)
+    record(home, {id_hash(gone)}, 0, "erasure")
+    assert gone not in set(api().training_frame("buys").customer_id)
 
 
 def test_a_leaking_feature_model_gets_no_figure(api):

@@ -1,6 +1,5 @@
 """When labels and usage are known: stated watermarks, inferred ones, and feeds that fall silent."""
 
-import duckdb
 import pandas as pd
 import pytest
 from harness import Warehouse

@@ -98,6 +98,21 @@ def test_two_commands_lead_from_shopify_s_export_to_scores(tmp_path, monkeypatch
     assert set(customers.customer_id) == set(newest.customer_id) and customers.value_365d_score.min() >= 0
 
 
+@pytest.mark.parametrize("products", [[None], ["a", "b"]], ids=["orders", "lines"])
+def test_an_order_s_total_counts_once_however_many_rows_repeat_it(tmp_path, products):
+    random = np.random.default_rng(0)
+    orders = pd.DataFrame({"customer_id": [f"c{each}" for each in random.integers(40, size=600)]})
+    orders["ordered_at"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(10**7, size=600), "s")
+    orders["value"] = random.integers(5, 500, 600)
+    rows = orders.rename(columns={"value": "total"}).assign(order_id=range(600))
+    for name, values in {"status": ["paid", "shipped"], "sku": products}.items():
+        rows = rows.merge(pd.Series(values, name=name), how="cross")
+    rows.to_csv(tmp_path / "orders.csv", index=False)
+    settings = proposed(tmp_path, tmp_path / "orders.csv")
+    task = next(iter(settings["tasks"]))
+    assert_follow_from(snapshots(tmp_path, settings, task), orders, task.strip("purchase_d"))
+
+
 def test_stripe(tmp_path):
     customers = exports.stripe(tmp_path / "subscriptions.csv", tmp_path / "payments.csv")
     settings = proposed(tmp_path, tmp_path / "payments.csv", tmp_path / "subscriptions.csv")

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from landmark.commands import bundle
 from landmark.commands.changes import read_changes
 from landmark.engines.duckdb.files import DuckDBFiles
 from landmark.errors import Refusal
@@ -56,11 +57,7 @@ def test_a_file_as_people_save_it_gives_the_clean_file_s_mapping(propose):
         (ORDERS.assign(Qty=2, Price=3), "value", "Amount"),
         (ORDERS.rename(columns={"Amount": "amount_cents"}), "value", {"sql": "amount_cents / 100"}),
         (LINES.assign(Qty=2, Price=NUMBERS), "value", {"sql": "qty * price"}),
-        (
-            LINES,
-            "value",
-            {"sql": "amount / greatest(1, count(order_no) over (partition by order_no, amount))"},
-        ),
+        (ORDERS.rename(columns={"Amount": "Net"}).assign(Gross=9), "value", "Net"),
         (LINES.assign(Amount=LINES.Amount.where(LINES.SKU == 0)), "value", "Amount"),
     ],
 )
@@ -75,6 +72,12 @@ def test_columns_are_found_by_their_names_and_values(propose, rows, column, orig
         (ORDERS.assign(Amount=[5, -5, 0] * 20), 40, 20),
         (ORDERS.assign(Type=["Sale", "Credit Note"] * 30), 60, 30),
         (ORDERS.assign(Amount=[5, -5] * 30, State=["done", "cancelled"] * 30), 60, 30),
+        (
+            ORDERS.assign(Status=["bezahlt", "Storniert", "Payment declined", "Cancelled by customer"] * 15),
+            15,
+            0,
+        ),
+        (ORDERS.assign(Cancelled=["No", "Yes"] * 30), 30, 0),
         (ORDERS.assign(Test=["true", "false"] * 30), 30, 0),
     ],
 )
@@ -94,6 +97,35 @@ def test_an_order_with_a_date_of_cancellation_is_a_purchase_until_then(propose):
     orders, refunds = plain(propose(rows))["events"]
     assert "where" not in orders
     assert (refunds["event_type"], refunds["columns"]["event_time"]) == ("refund", "Cancelled At")
+
+
+def test_columns_that_seem_to_be_in_use_and_are_not_are_named(propose):
+    rows = ORDERS.drop(columns="Amount").assign(Status="opgeheven", **{"Refund Amount": 3})
+    said = " ".join(notes(propose(rows)))
+    assert "Every value of Status counts: 'opgeheven'" in said
+    assert "Refund Amount is not used" in said and "--set columns.value" in said
+
+
+@pytest.mark.parametrize("text", ["Order #", "No", "010", "name != 'Order #1'", "2024-01-01", ",", "'a' = b"])
+def test_a_setting_s_text_stays_text(text):
+    assert read_changes([f"key={text}", "list=[1, a]", "days=14"]) == {
+        "key": text,
+        "list": [1, "a"],
+        "days": 14,
+    }
+
+
+def test_the_dbt_package_takes_no_folder_that_holds_something_else(tmp_path):
+    (tmp_path / ".landmark").mkdir()
+    (tmp_path / ".landmark/landmark.duckdb").write_text("history")
+    with pytest.raises(Refusal, match="holds something else"):
+        bundle.install(tmp_path)
+    (tmp_path / ".landmark/copied_from.txt").write_text("older")
+    bundle.install(tmp_path)
+    assert (tmp_path / ".landmark/landmark.duckdb").read_text() == "history"
+    for line, is_asked in [("- local: './.landmark'", True), ("- git: x\n# - local: .landmark", False)]:
+        (tmp_path / "packages.yml").write_text(f"packages:\n{line}")
+        assert bundle.is_asked_for(tmp_path) == is_asked
 
 
 def test_a_count_is_a_time_only_under_the_name_of_one(propose):

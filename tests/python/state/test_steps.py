@@ -6,7 +6,7 @@ import pytest
 
 from landmark.publishing.steps import stale_steps
 
-PARENTS = {"events": [], "facts": ["events"], "features": ["facts"], "audit": ["features"], "gate": ["audit"]}
+PARENTS = {"events": [], "features": ["events"], "audit": ["features"], "gate": ["audit"]}
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ PARENTS = {"events": [], "facts": ["events"], "features": ["facts"], "audit": ["
         ({"events": 1, "features": 1, "gate": 1, "audit": 2}, [], ["gate"]),
         ({"features": 1, "audit": 1}, ["events", "gate"], ["features", "audit"]),
     ],
-    ids=["one command", "stages", "no audit", "an audit after the gate", "through an ephemeral model"],
+    ids=["one command", "stages", "no audit", "an audit after the gate", "through a stale parent"],
 )
 def test_a_step_must_be_no_older_than_its_parents(hours, selected, stale):
     steps = {
@@ -26,7 +26,6 @@ def test_a_step_must_be_no_older_than_its_parents(hours, selected, stale):
             "name": name,
             "parents": parents,
             "is_selected": name in selected,
-            "is_stored": name != "facts",
         }
         for name, parents in PARENTS.items()
     }

@@ -107,6 +107,8 @@ class DuckDBWarehouse(Warehouse):
 
     def release_memory(self) -> None:
         """DuckDB keeps every block that it has read, up to its limit, unless the limit is lowered for a moment."""
+        if self.is_shared:
+            return
         with self._lock:
             limit = self._memory_limit
             # It refuses where the blocks are in use, or the profile has locked its settings.
