@@ -7,8 +7,7 @@
     changed or vanished changes those from its own arrival on.
 #}
 {% materialization landmark_changed_snapshots, adapter='duckdb' %}
-    {% set target_relation, existing = this.incorporate(type='table'), load_cached_relation(this) %}
-    {% set view = landmark.graph_ref('landmark__facts') %}
+    {% set target_relation, existing, view = this.incorporate(type='table'), load_cached_relation(this), ref('landmark__facts') %}
     {% set facts = run_query("select max(sql) from duckdb_views() where (database_name, schema_name, view_name) = ("
         ~ landmark.literals([view.database, view.schema, view.identifier]) ~ ')')[0][0] %}
     {% set rows %}

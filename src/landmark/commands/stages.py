@@ -58,7 +58,8 @@ class Stages:
     def end(self, exit_code: int) -> None:
         seconds = f"{time.monotonic() - self._started:.0f} s"
         if exit_code:
-            closing = f"The build stopped after {seconds}. Any earlier scores stay as published. dbt's whole log is in logs/dbt.log."
+            closing = f"The build stopped after {seconds}. dbt's whole log is in logs/dbt.log."
+            closing += " Scores and the report are as they were last published." * (not self._ending)
         else:
             closing = f"Done in {seconds}." + " Nothing was published." * (not self._ending)
         self._print("\n".join(["", *self._ending, *dict.fromkeys(self._failures), closing]))

@@ -88,3 +88,15 @@ def test_a_category_of_few_customers_is_never_named():
 def test_a_task_in_words(written, question, whom):
     words = Wording(Task.declared("any", written))
     assert (words.question, words.whom) == (question, whom)
+
+
+@pytest.mark.parametrize(
+    ("description", "value", "words"),
+    [
+        ("days since signup", -40, "days since signup: -40"),
+        ("orders value in euros", 250, "orders value in euros: 250"),
+        ("order days a month to date", 2, "how often they order: typical"),
+    ],
+)
+def test_a_value_that_a_phrase_would_misstate_stands_plain(description, value, words):
+    assert of_number(description, value, median=2) == words

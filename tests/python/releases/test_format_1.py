@@ -38,6 +38,10 @@ def test_the_warehouse_goes_on_with_its_models_versions_and_paths(home):
     assert set(home.query("from landmark__scores").model_id) == serving
     assert not home.query("from landmark__task_status").is_retrained.any()
     assert home.files().keys() >= paths
+    assert (
+        home.query("from duckdb_tables() where table_name = 'landmark__stored_events'").schema_name.item()
+        == WORK
+    )
     assert pd.read_parquet(home.home / "exports/landmark__scores.parquet").as_of.max() == pd.Timestamp(
         "2024-06-03"
     )
