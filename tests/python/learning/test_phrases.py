@@ -99,4 +99,4 @@ def test_a_task_in_words(written, question, whom):
     ],
 )
 def test_a_value_that_a_phrase_would_misstate_stands_plain(description, value, words):
-    assert of_number(description, value, median=2) == words
+    assert phrases.of_number(description, value, median=2) == words

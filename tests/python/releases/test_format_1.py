@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from harness import WORK
 from releases.first_release import NIGHTS, unpack
 
 HISTORY = ["runs", "registry", "score_log", "assignment_log"]
