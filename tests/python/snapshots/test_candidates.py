@@ -171,7 +171,7 @@ def test_the_lists_beat_popularity_and_are_calibrated(shop):
     assert served.map_at_10 > 2 * tested.query("model == 'popularity' and metric == 'map_at_10'").value.item()
     assert served.ece < 0.03
     assert 0.8 < served.coverage < 1
-    assert "Held by the candidates" in (shop.home / "report.html").read_text()
+    assert "had been considered for their lists" in (shop.home / "report.html").read_text()
 
 
 def test_campaigns_draw_by_their_aim(shop):
