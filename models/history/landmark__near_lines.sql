@@ -59,9 +59,9 @@ shelved as (
 
 timeline as (
     select
-        task,
-        customer_id,
-        shelf,
+        shelved.task,
+        shelved.customer_id,
+        shelved.shelf,
         case when kinds.is_arrival then shelved.as_of else shelved.event_time end as moment_at,
         case when not kinds.is_arrival then shelved.place end as bought_place,
         case when kinds.is_arrival then shelved.place end as arrived_place,

@@ -39,7 +39,8 @@ people as (
     from windows
     inner join {{ ref('landmark__outcome_events') }} as events
         on windows.task = events.task and windows.label_start <= events.event_time and windows.label_end > events.event_time
-    left join members on windows.task = members.task and windows.as_of = members.as_of and events.customer_id = members.customer_id
+    left join members
+        on windows.task = members.task and windows.as_of = members.as_of and events.customer_id = members.customer_id
     where events.known_until = {{ landmark.end_of_time() }} and not events.is_indeterminate
     group by windows.task, windows.as_of, events.owner_id
 )

@@ -32,7 +32,7 @@ best as (
 select
     customer_id,
     {%- for column in landmark.plan().customer_columns %}
-    max(case when task = {{ landmark.literal(column.task) }} then best.{{ column.result }} end) as {{ column.name }},
+    max(case when task = {{ landmark.literal(column.task) }} then {{ column.result }} end) as {{ column.name }},
     {%- endfor %}
     run_id
 from best

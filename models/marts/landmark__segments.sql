@@ -17,8 +17,10 @@ declared as (
 tenures as (
     select
         tested.*,
-        cast({{ 'features.tenure' if landmark.feature_plan().features | selectattr('name', 'eq', 'tenure') | list else 'null' }} as double)
-            as tenure_days
+        cast(
+            {{ 'features.tenure' if landmark.feature_plan().features | selectattr('name', 'eq', 'tenure') | list else 'null' }}
+            as double
+        ) as tenure_days
     from tested
     inner join {{ ref('landmark__features') }} as features
         on tested.customer_id = features.customer_id and tested.as_of = features.as_of
@@ -68,16 +70,23 @@ grouped as (
             and tested.as_of < attributes.known_until
 ),
 
--- A value that few customers have could name one of them, and could not be judged either.
-named as (
+sizes as (
     select
         task,
         segment,
-        value
+        value,
+        count(*) as row_count,
+        count(distinct customer_id) as customer_count
     from grouped
     group by task, segment, value
-    having segment = 'tenure' or count(distinct customer_id) >= {{ fewest_customers }}
-    qualify row_number() over (partition by task, segment order by count(*) desc, value asc) <= {{ most_values }}
+),
+
+-- A value that few customers have could name one of them, and could not be judged either.
+named as (
+    select *
+    from sizes
+    where segment = 'tenure' or customer_count >= {{ fewest_customers }}
+    qualify row_number() over (partition by task, segment order by row_count desc, value asc) <= {{ most_values }}
 ),
 
 pooled as (
@@ -143,8 +152,8 @@ select
     end as lift,
     case
         when kind = 'binary' and least(outcome_count, sample_count - outcome_count) >= {{ fewest_outcomes }}
-            then cast(
-                (rank_total - outcome_count * (outcome_count + 1) / 2.0) / (outcome_count * (sample_count - outcome_count)) as double
-            )
+            then
+                cast(rank_total - outcome_count * (outcome_count + 1) / 2.0 as double)
+                / (outcome_count * (sample_count - outcome_count))
     end as roc_auc
 from totals

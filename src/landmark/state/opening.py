@@ -26,9 +26,11 @@ def open_run(
     settings = read_settings(invocation["declarations"])
     invocation |= {"dataset": settings.dataset, "accept": settings.accept}
     state, home = State(warehouse, tables), Home(Path(invocation["home"]))
-    claimant = settings.publish and Claimant(
-        settings.publish, profiles_of(invocation), invocation["project"], invocation["target"]
-    )
+    claimant = None
+    if settings.publish:
+        claimant = Claimant(
+            settings.publish, profiles_of(invocation), invocation["project"], invocation["target"]
+        )
     state.create()
     if is_trial:
         return [invocation]
