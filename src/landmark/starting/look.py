@@ -15,7 +15,7 @@ from landmark.plan.sources.parts import Part
 from landmark.plan.sources.sample import cell, holds_only, read_sample
 from landmark.starting import names
 
-_NUMBER = r"[(\u2212-]?\W{0,2}[\d.,' \u00a0\u202f]+\W{0,3}"
+_NUMBER = r"[(\u2212-]?\W{0,2}[\d.,' \u00a0\u202f]+([eE][+-]?\d+)?\W{0,3}"
 _UNIT = "(in)?(usd|eur|gbp|cad|aud|chf|inr|jpy|cents|pence)$"
 _MOST_VALUES = 200
 
