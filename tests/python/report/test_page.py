@@ -190,7 +190,7 @@ def test_the_demo_report_answers_a_manager_s_questions(browser, demo):
 
     (tested,) = demo.query("from landmark__splits where task = 'order_42d' and split = 'test'").itertuples()
     assert f"tested on snapshots taken from {tested.first_as_of.day} {tested.first_as_of:%b %Y} to" in page
-    assert "were among the scored" in page and "Known for" in page and "Higher values" in page
+    assert "were among the scored" in page and "Customer for" in page and "Higher values" in page
 
     lifts = [float(each[:-1]) for each in text_of(browser, "#advice .bar b")]
     widths = [each.size["width"] for each in browser.find_elements(By.CSS_SELECTOR, "#advice .track i")]
