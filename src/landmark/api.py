@@ -90,7 +90,8 @@ class Landmark:
         with self._project() as dbt:
             data = prepare(dbt, task, changes or {}, features or {}, fresh).data
         history = History(data)
-        history = History(data.without(find_giveaways(history).caught))
+        if caught := find_giveaways(history).caught:
+            history = History(data.without(caught))
         moment = pd.to_datetime(known_at, utc=True).tz_localize(None) if known_at else history.now
         rows = history.labelled(min(moment, history.now))
         catalog = select_inputs(history.catalog, history.task.families, history.task.lookback_days)

@@ -161,7 +161,8 @@ def _tables(warehouse: Warehouse, target: Project) -> dict[str, str]:
 def _input_rows(warehouse: Warehouse, target: Project, hashes: set[str]) -> int:
     """What the next build may find missing without a stop."""
     warehouse.define_rows("erasures", pa.table({"id_hash": list(hashes)}))
-    tables = [_tables(warehouse, target)[name] for name in _INPUTS]
+    found = _tables(warehouse, target)
+    tables = [found[name] for name in _INPUTS]
     return sum(purge_tables(warehouse, filter(warehouse.columns, tables), is_dry_run=True).values())
 
 
