@@ -79,11 +79,14 @@ def choose(
     def loss(scorer: Scorer) -> float:
         return float(np.average(_losses(scorer, history, held, frame), weights=held["weight"]))
 
+    def blend_loss(blend: Trees) -> float:
+        margin = blend.margin(frame)
+        return float(np.average(_chance_losses(held, fit_slope(held, margin) * margin), weights=held["weight"]))
+
     if XGBOOST in scorers and isinstance(trees := scorers[XGBOOST].predictor, Trees):
-        growths = [replace(trees.growth, linear_share=share) for share in shares]
-        blends = {each: replace(scorers[XGBOOST], predictor=replace(trees, growth=each)) for each in growths}
-        growth = min(growths, key=lambda each: loss(calibrated(blends[each])))
-        scorers[XGBOOST] = blends[growth]
+        blends = [replace(trees, growth=replace(trees.growth, linear_share=share)) for share in shares]
+        blend = min(blends, key=blend_loss) if objective == CHANCE else trees
+        scorers[XGBOOST], growth = replace(scorers[XGBOOST], predictor=blend), blend.growth
     scorers = {
         name: _centred(calibrated(each), history, split.train, trial) for name, each in scorers.items()
     }
@@ -218,12 +221,16 @@ def _thin(sample: pd.DataFrame, outcome: pd.Series) -> pd.DataFrame:
     return sample.assign(weight=sample["weight"] / np.where(is_common, rate, 1))[is_kept]
 
 
+def _chance_losses(sample: pd.DataFrame, margin: np.ndarray) -> np.ndarray:
+    """With each week at its own level, so that only the telling apart of customers counts."""
+    margin = margin + fit_intercept(sample, margin)
+    return log_losses(sample["label"].to_numpy(), expit(margin + weekly_shifts(sample, margin)))
+
+
 def _losses(scorer: Scorer, history: History, sample: pd.DataFrame, frame: pd.DataFrame) -> np.ndarray:
     label = sample["label"].to_numpy()
     if scorer.objective == CHANCE:
-        margin = scorer.margin(frame)
-        margin += fit_intercept(sample, margin)
-        return log_losses(label, expit(margin + weekly_shifts(sample, margin)))
+        return _chance_losses(sample, scorer.margin(frame))
     score = scorer.replay(history, sample)
     if scorer.objective == LIFETIME:
         hazard = np.log(2) / score

@@ -1,6 +1,6 @@
 """A ridge logistic regression that smooths the trees' steps when its log-odds are blended with theirs."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 _MAX_ROWS = 150_000
 _INVERSE_PENALTY = 0.003
+_FEW_TERMS = 300
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Linear:
     def contributions(self, matrix: np.ndarray) -> np.ndarray:
         """Each input's part in the log-odds. Values beyond those seen count as the nearest that was."""
         # In single precision and in place, since this is much of the cost of scoring.
-        lowest, highest, means, weights, shares, missing_weights = np.array(astuple(self), np.float32)
+        lowest, highest, means, weights, shares, missing_weights = np.array([*vars(self).values()], np.float32)
         parts = np.copysign(np.log(1 + np.abs(matrix)), matrix)
         np.clip(parts, lowest, highest, out=parts)
         parts -= means
@@ -54,11 +55,14 @@ def fit_linear(matrix: np.ndarray, is_number: np.ndarray, sample: pd.DataFrame) 
     varies = spread > 1e-9
     is_term, is_flag = np.split(varies, 2)
     season = 10 * (sample["offset"] - sample["offset"].mean())
-    terms = np.column_stack([values[:, is_term], is_missing[:, is_flag] - missing_shares[is_flag], season])
+    flags = is_missing.compress(is_flag, axis=1) - missing_shares[is_flag]
+    terms = np.column_stack([values.compress(is_term, axis=1), flags, season])
     # A rare flag would swamp the rest if it were scaled up like the others.
     scale = np.maximum(spread[varies], 0.1)
     terms[:, :-1] /= scale
-    regression = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky", tol=1e-3)
+    # Both seek the same weights, but a Newton step costs the square of the terms.
+    solver, tolerance = ("newton-cholesky", 1e-3) if terms.shape[1] <= _FEW_TERMS else ("lbfgs", 1e-4)
+    regression = LogisticRegression(C=_INVERSE_PENALTY, solver=solver, tol=tolerance, max_iter=500)
     regression.fit(terms, sample["label"], sample["weight"] / sample["weight"].min())
     weights = np.zeros(len(spread))
     weights[varies] = (regression.coef_[0, :-1] / scale).round(6)

@@ -87,8 +87,8 @@ def is_clearly_positive(estimate: np.ndarray) -> bool:
 
 def auc(label: np.ndarray, score: np.ndarray, weight: np.ndarray) -> float:
     """With no interval. It is a half where there is only one class."""
-    tallies = _tally(label, score, weight)[1]
-    return float(np.nan_to_num(_rank_metrics(*(each[None] for each in tallies))["roc_auc"][0], nan=0.5))
+    rows, actual, _ = _tally(label, score, weight)[1]
+    return float(np.nan_to_num(_roc_auc(rows[None], actual[None])[0], nan=0.5))
 
 
 def log_losses(label: np.ndarray, score: np.ndarray) -> np.ndarray:
@@ -110,17 +110,22 @@ def _tally(label: np.ndarray, score: np.ndarray, weight: np.ndarray) -> tuple[np
 
 
 def _rank_metrics(rows: np.ndarray, actual: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
-    found, positives, negatives = actual.cumsum(axis=1), actual.sum(axis=1), (rows - actual).sum(axis=1)
+    found, positives = actual.cumsum(axis=1), actual.sum(axis=1)
     precision = np.nan_to_num(_ratio(found, rows.cumsum(axis=1)))
     errors = _tenths(rows, actual - predicted)
     gain = _ratio(_tenths(rows, actual)[:, 0], positives)
     return {
-        "roc_auc": _ratio(((rows - actual) * (found - actual / 2)).sum(axis=1), positives * negatives),
+        "roc_auc": _roc_auc(rows, actual),
         "pr_auc": _ratio((actual * precision).sum(axis=1), positives),
         "ece": np.abs(errors).sum(axis=1) / rows.sum(axis=1),
         "lift": 10 * gain,
         "gain": gain,
     }
+
+
+def _roc_auc(rows: np.ndarray, actual: np.ndarray) -> np.ndarray:
+    ordered_pairs = ((rows - actual) * (actual.cumsum(axis=1) - actual / 2)).sum(axis=1)
+    return _ratio(ordered_pairs, actual.sum(axis=1) * (rows - actual).sum(axis=1))
 
 
 def _tenths(rows: np.ndarray, amounts: np.ndarray) -> np.ndarray:

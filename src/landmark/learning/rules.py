@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from landmark.learning.data import History
-from landmark.learning.encoding import Input, encode, learn_inputs
+from landmark.learning.encoding import Input, learn_inputs
 from landmark.learning.linear import signed_log
 from landmark.learning.metrics import auc
 from landmark.plan.pair_features import OWN_COUNT, PEER_SHARE, POPULAR_SHARE
@@ -19,7 +19,6 @@ from landmark.plan.pair_features import OWN_COUNT, PEER_SHARE, POPULAR_SHARE
 LAST_PERIOD, BEST_INPUT = "last_period", "best_input"
 POPULARITY, OWN_COUNTS, PEERS = "popularity", "own_counts", "similar_customers"
 _OF_LISTS = {POPULARITY: POPULAR_SHARE, OWN_COUNTS: OWN_COUNT, PEERS: PEER_SHARE}
-_SHORTLIST = 100
 _MAX_ROWS = 20_000
 _LEAST_SLOPE = 0.001
 # A category's own figure counts as much as everyone's once it has this many rows.
@@ -76,7 +75,7 @@ def fit_last_period(history: History, catalog: pd.DataFrame, sample: pd.DataFram
     # Past its ceiling a recency is missing, which leaves two cases.
     recent = Input(name, description, ceiling=history.task.label.horizon_days)
     is_recent = ~np.isnan(recent.encode(history.inputs(sample, [name])))
-    without, with_one = logit(_means(is_recent.astype(int), 2, sample))
+    without, with_one = logit(_Outcomes.of(sample).means(is_recent.astype(int), 2))
     return Rule([recent], float(without), float(with_one), typical=float(logit(mean)))
 
 
@@ -84,40 +83,23 @@ def fit_best_input(history: History, catalog: pd.DataFrame, sample: pd.DataFrame
     """Of the rules in one input each, that which ranks the sample best, or for a number has the least squared error."""
     sample = sample.sample(min(len(sample), _MAX_ROWS), random_state=0)
     frame = history.inputs(sample, list(catalog["feature"]))
-    label, weight = sample["label"].to_numpy(), sample["weight"].to_numpy()
+    outcomes = _Outcomes.of(sample)
 
     def judged(each: Input) -> tuple[float, Rule]:
-        values = each.encode(frame).astype(float)
-        rule = _fit(each, values, sample, history.is_binary)
+        values, by_value = outcomes.by(each.encode(frame))
+        rule = _fit(each, values, by_value, history.is_binary)
         margin = rule._of(values)
-        loss = 1 - auc(label, margin, weight) if history.is_binary else weight @ np.square(label - margin)
+        if history.is_binary:
+            loss = 1 - auc(by_value.label, margin, by_value.weight)
+        else:
+            loss = by_value.scatter + by_value.weight @ np.square(by_value.label - margin)
         # Akaike's penalty, or an input with many categories would win by its noise.
-        penalty = np.exp(2 * len(rule.by_category or [0]) / len(label))
-        return float(loss * penalty), replace(rule, typical=float(np.median(margin)))
+        return float(loss * np.exp(2 * len(rule.by_category or [0]) / len(sample))), rule
 
-    rules = [judged(each) for each in _shortlist(learn_inputs(frame, catalog), frame, label)]
-    return min(rules, key=lambda pair: pair[0])[1] if rules else None
-
-
-def _shortlist(inputs: list[Input], frame: pd.DataFrame, label: np.ndarray) -> list[Input]:
-    """All of them or, of hundreds, every category and the numbers whose size or absence goes most with the label."""
-    if len(inputs) <= 2 * _SHORTLIST:
-        return inputs
-    matrix, centred = encode(frame, inputs), (label - label.mean()).astype(np.float32)
-    is_missing = np.isnan(matrix)
-    matrix[is_missing] = 0
-
-    def correlations(terms: np.ndarray) -> np.ndarray:
-        return np.abs(np.einsum("i,ij->j", centred, terms)) / (terms.std(axis=0) + 1e-9)
-
-    logs = signed_log(matrix)
-    strength = np.max([correlations(each) for each in (matrix, logs, is_missing.astype(np.float32))], axis=0)
-    least = np.sort(strength)[-_SHORTLIST]
-    return [
-        each
-        for each, own in zip(inputs, strength, strict=True)
-        if own >= least or each.categories is not None
-    ]
+    if not (rules := [judged(each) for each in learn_inputs(frame, catalog)]):
+        return None
+    best = min(rules, key=lambda pair: pair[0])[1]
+    return replace(best, typical=float(np.median(best.margin(frame))))
 
 
 def fit_of_lists(history: History, catalog: pd.DataFrame, sample: pd.DataFrame) -> dict[str, Rule]:
@@ -136,41 +118,60 @@ def fit_of_lists(history: History, catalog: pd.DataFrame, sample: pd.DataFrame) 
     }
 
 
-def _fit(each: Input, values: np.ndarray, sample: pd.DataFrame, is_chance: bool) -> Rule:
+@dataclass(frozen=True)
+class _Outcomes:
+    """Groups of a sample's rows, each with its size, weight and mean label. `scatter` is the squared error within them."""
+
+    count: np.ndarray
+    weight: np.ndarray
+    label: np.ndarray
+    scatter: float
+    least_weight: float
+    least_label: float
+
+    @classmethod
+    def of(cls, sample: pd.DataFrame) -> "_Outcomes":
+        label, weight = sample["label"].to_numpy(float), sample["weight"].to_numpy()
+        return cls(np.ones(len(label)), weight, label, 0.0, weight.min(), label.min())
+
+    def by(self, values: np.ndarray) -> tuple[np.ndarray, "_Outcomes"]:
+        """The distinct values, and a group for each. Most inputs have few, which makes a thousand rules cheap to fit."""
+        group, distinct = pd.factorize(values, use_na_sentinel=False)
+        count, weight = np.bincount(group), np.bincount(group, self.weight)
+        label = np.bincount(group, self.weight * self.label) / weight
+        scatter = self.weight @ np.square(self.label - label[group])
+        return distinct.astype(float), replace(self, count=count, weight=weight, label=label, scatter=scatter)
+
+    def means(self, group: np.ndarray, count: int) -> np.ndarray:
+        """The mean label of the first `count` groups, drawn towards that of the whole."""
+        prior, totals = _PRIOR_ROWS * self.least_weight, self.weight * self.label
+        drawn = np.bincount(group, totals, count) + prior * totals.sum() / self.weight.sum()
+        return (drawn / (np.bincount(group, self.weight, count) + prior))[:count]
+
+
+def _fit(each: Input, values: np.ndarray, outcomes: _Outcomes, is_chance: bool) -> Rule:
     link = logit if is_chance else np.asarray
     is_known = ~np.isnan(values)
-    if_missing, if_known = link(_means(is_known.astype(int), 2, sample))
-    rule = Rule(
-        [each],
-        float(if_missing),
-        is_log=is_chance,
-        lowest=None if is_chance or sample["label"].min() < 0 else 0.0,
-    )
+    if_missing, if_known = link(outcomes.means(is_known.astype(int), 2))
+    lowest = None if is_chance or outcomes.least_label < 0 else 0.0
+    rule = Rule([each], float(if_missing), is_log=is_chance, lowest=lowest)
     if each.categories is not None:
-        means = _means(values[is_known].astype(int), len(each.categories) + 1, sample[is_known], sample)
+        size = len(each.categories) + 1
+        means = outcomes.means(np.where(is_known, values, size).astype(int), size)
         return replace(rule, by_category=link(means).round(8).tolist())
 
-    label, weight = (sample[name].to_numpy()[is_known] for name in ("label", "weight"))
+    count, weight, label = outcomes.count[is_known], outcomes.weight[is_known], outcomes.label[is_known]
     term = signed_log(values[is_known]) if is_chance else values[is_known]
-    centre, spread = np.average(term, weights=weight), term.std() or 1.0
+    centre = weight @ term / weight.sum()
+    spread = np.sqrt(count @ np.square(term - count @ term / count.sum()) / count.sum()) if len(term) > 1 else 1
     terms, line = np.array([np.ones(len(term)), (term - centre) / spread]), np.array([if_known, 0.0])
-    ridge = np.eye(2) * weight.mean() * (0.1 if is_chance else 1e-6)
+    ridge = np.eye(2) * weight.sum() / count.sum() * (0.1 if is_chance else 1e-6)
     for _ in range(8 if is_chance else 1):  # Newton's method, of which a least-squares fit takes one step.
         fitted = expit(line @ terms) if is_chance else line @ terms
         curvature = weight * fitted * (1 - fitted) if is_chance else weight
         step = np.linalg.solve((terms * curvature) @ terms.T + ridge, terms @ (weight * (label - fitted)))
         line += step / max(np.abs(step).max(), 1) if is_chance else step
-    slope = line[1] / spread
+        if np.abs(step).max() < 1e-9:
+            break
+    slope = line[1] / spread if len(term) > 1 else 0.0
     return replace(rule, intercept=round(float(line[0] - slope * centre), 8), slope=float(f"{slope:.8g}"))
-
-
-def _means(
-    group: np.ndarray, count: int, sample: pd.DataFrame, whole: pd.DataFrame | None = None
-) -> np.ndarray:
-    """Each group's mean label, drawn towards that of the `whole`."""
-    whole = sample if whole is None else whole
-    prior, mean = _PRIOR_ROWS * whole["weight"].min(), np.average(whole["label"], weights=whole["weight"])
-    weight = sample["weight"].to_numpy()
-    return (np.bincount(group, weight * sample["label"], count) + prior * mean) / (
-        np.bincount(group, weight, count) + prior
-    )

@@ -30,7 +30,7 @@ _PARAMETERS = {
 }
 _MIN_DAYS = 0.01
 _PATIENCE = 15
-_SKETCH_ROWS = 4_000
+_SKETCH_ROWS, _SKETCH_CELLS = 4_000, 600_000
 # Small enough to stay in the processor's cache, and to add nothing to the peak of memory.
 _CELLS_AT_ONCE = 2_000_000
 DEEP, _DEEP_ROWS, _DEEP_GAIN = 5, 50_000, 0.002
@@ -105,11 +105,7 @@ def fit_trees(
     if objective == LIFETIME:
         mean_days = sample["label"].sum() / max(sample["is_observed"].sum(), 1)
         parameters |= {"aft_loss_distribution": "extreme", "base_score": max(float(mean_days), _MIN_DAYS)}
-    # Bins from a few thousand rows and the extremes serve as well, and sketching all rows costs more than boosting.
-    sketched = np.vstack(
-        [matrix[:: len(matrix) // _SKETCH_ROWS + 1], np.nanmin(matrix, 0), np.nanmax(matrix, 0)]
-    )
-    bins = xgb.QuantileDMatrix(sketched, max_bin=_BINS, **_options(inputs))
+    bins = xgb.QuantileDMatrix(_sketch(matrix), max_bin=_BINS, **_options(inputs))
     train = xgb.QuantileDMatrix(matrix, ref=bins, max_bin=_BINS, **_options(inputs), **_targets(sample))
     if (held := growth.validation) is None:
         booster = xgb.train(parameters | {"max_depth": growth.depth}, train, growth.rounds)
@@ -122,6 +118,15 @@ def fit_trees(
     is_number = np.array([each.categories is None for each in inputs])
     linear = fit_linear(matrix, is_number, sample) if growth.linear_share else None
     return Trees(inputs, booster, linear, growth)
+
+
+def _sketch(matrix: np.ndarray) -> np.ndarray:
+    """Values to cut bins from: a few thousand rows and the extremes. Sketching all rows costs more than boosting."""
+    rows = matrix[:: len(matrix) // _SKETCH_ROWS + 1]
+    if (step := rows.size // _SKETCH_CELLS) > 1:
+        # Evenly spaced values of a sorted column have its quantiles.
+        rows = np.sort(rows, axis=0)[::step]
+    return np.vstack([rows, np.nanmin(matrix, 0), np.nanmax(matrix, 0)])
 
 
 def _search(

@@ -2,7 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable
+from bisect import insort
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from landmark.engines.warehouse import Warehouse
 from landmark.plan.tasks import Task
@@ -23,6 +26,10 @@ class Inputs:
             row["feature"]: [row["data_type"], row["definition"] if row["is_declared"] else None]
             for row in rows
         }
+        self._windows: dict[str, list[tuple[float, str]]] = defaultdict(list)
+        for row in rows:
+            if row["aggregate"] in _ADDITIVE and row["window_days"]:
+                insort(self._windows[_measure(row)], (row["window_days"], row["feature"]))
 
     def of(self, task: Task) -> list[str]:
         """The features that a task's rows can have. A candidate's are many, and empty for any other row."""
@@ -73,16 +80,11 @@ class Inputs:
 
     def _longer_windows(self, name: str) -> list[tuple[float, str]]:
         """The features that measure the same over more days, shortest first."""
-
-        def measure(feature: str) -> list[object]:
-            definition = json.loads(self.catalog[feature]["definition"])
-            return [definition.get(part) for part in ("events", "where", "column")]
-
         own = self.catalog[name]
-        return sorted(
-            (other["window_days"], feature)
-            for feature, other in self.catalog.items()
-            if other["aggregate"] == own["aggregate"]
-            and (other["window_days"] or 0) > own["window_days"]
-            and measure(feature) == measure(name)
-        )
+        return [each for each in self._windows[_measure(own)] if each[0] > own["window_days"]]
+
+
+def _measure(entry: Mapping[str, Any]) -> str:
+    """What a feature measures, whatever its window."""
+    definition = json.loads(entry["definition"])
+    return json.dumps([entry["aggregate"], *(definition.get(part) for part in ("events", "where", "column"))])

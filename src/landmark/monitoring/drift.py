@@ -93,6 +93,7 @@ def measure(warehouse: Warehouse) -> Iterator[Row]:
         features = _features_of(task, inputs)
         first_week = _first_reference_week(scored)
         current, *earlier = _sample_weeks(warehouse, inputs, scored, first_week, features)
+        learned = json.loads(scored.reference or "{}").get("inputs", {})
         reference_end = scored.newest_as_of - first_week * WEEK
 
         for feature in features:
@@ -106,7 +107,7 @@ def measure(warehouse: Warehouse) -> Iterator[Row]:
                 "source": feature["source"],
                 "missing_share": current[name].isna().mean() if len(current) else None,
                 **vars(verdict),
-                **_unseen(warehouse, inputs, scored, name),
+                **_unseen(warehouse, inputs, scored, name, learned.get(name, {})),
             }
         if scored.model_json and len(current):
             scores = _scores(scored.model_json, [current, *earlier])
@@ -188,9 +189,8 @@ def _scores(model_json: str, weeks: list[pd.DataFrame]) -> Iterator[pd.Series]:
     return (pd.Series(scorer.score(week, 0.0)) for week in weeks)
 
 
-def _unseen(warehouse: Warehouse, inputs: Inputs, scored: _Scored, feature: str) -> Row:
+def _unseen(warehouse: Warehouse, inputs: Inputs, scored: _Scored, feature: str, learned: Row) -> Row:
     """The scored rows, all of them, whose category the serving model has not learned."""
-    learned = json.loads(scored.reference or "{}").get("inputs", {}).get(feature, {})
     if "seen" not in learned:
         return {}
     current = (

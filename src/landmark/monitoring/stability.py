@@ -89,8 +89,9 @@ def _shifts(now: pd.Series, before: pd.Series) -> list[tuple[float, float]]:
         if len(counts) <= MAX_CATEGORIES or pd.to_numeric(counts.index, errors="coerce").isna().any():
             common = counts.sort_index().nlargest(MAX_CATEGORIES).index
             return [_psi(common.get_indexer(now) + 1, common.get_indexer(before) + 1)]
-    # Attributes are text even when they hold numbers.
-    new, old = (pd.to_numeric(values, errors="coerce").to_numpy(float) for values in (now, before))
+        # Attributes are text even when they hold numbers.
+        now, before = (pd.to_numeric(values, errors="coerce") for values in (now, before))
+    new, old = now.to_numpy(float), before.to_numpy(float)
     shifts = [_numeric_psi(new, old)]
     # Most counts and sums are zero, which would hide even a change of currency in the rest.
     new, old = new[new != 0], old[old != 0]

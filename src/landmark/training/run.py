@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from landmark.build import threads
 from landmark.engines.warehouse import Warehouse
@@ -37,7 +38,8 @@ def train_tasks(warehouse: Warehouse) -> pa.Table:
             trainer.report(job.task, "blocked", f"Nothing was trained or scored. {' '.join(fatal)}")
     else:
         cap = max((max_rows(trainer.settings, trainer.inputs, job.task) for job in jobs), default=1)
-        with ThreadPoolExecutor(_side_by_side(warehouse, cap)) as pool:
+        # Left to itself, the linear algebra library keeps every core spinning between its calls.
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(_side_by_side(warehouse, cap)) as pool:
             for settled in [pool.submit(copy_context().run, trainer.settle, job) for job in jobs]:
                 settled.result()
     return trainer.registry.added()
