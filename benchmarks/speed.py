@@ -323,7 +323,7 @@ def two_executors(folder: Path) -> Iterator[str]:
     for name in ("features", "labels", "scores"):
         ours, theirs = (
             pd.read_parquet(folder / each / f"exports/landmark__{name}.parquet")
-            .drop(columns=["input_fingerprint", "run_id", "model_id"], errors="ignore")
+            .drop(columns=["run_id", "model_id"], errors="ignore")
             .sort_values(key, ignore_index=True)
             for each in ("duckdb", "spark")
         )

@@ -2,11 +2,6 @@
     What is known of whole feeds cannot be worked out from a sample. So a world has the real build's counts and
     watermarks, cut at the cut-off, and finds its own gaps in them.
 #}
-{% macro feed_inputs() %}
-    {{ return(['landmark__task_watermarks', 'landmark__arrival_hours', 'landmark__input_watermarks']) }}
-{% endmacro %}
-
-
 {% macro feed_world(is_altered, at, just_after) %}
     {# In the altered world every label matures just after the cut-off, ... #}
     {% set watermarks %}

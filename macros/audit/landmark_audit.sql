@@ -8,8 +8,7 @@
     {% set findings = landmark.time_travel([], [model], customers, cutoffs) %}
     {% set leaks = findings | rejectattr('is_passed') | map(attribute='detail') | list %}
     {% do landmark.fail(model ~ ' failed the audit.\n' ~ leaks | join('\n')) if leaks %}
-    {% if not findings | sum(attribute='row_count') %}
-        {% do landmark.fail(model ~ ' has no rows to compare. Take its customer_id and as_of from landmark__spine.') %}
-    {% endif %}
+    {% do landmark.fail(model ~ ' has no rows to compare. Take its customer_id and as_of from landmark__spine.')
+        if not findings | sum(attribute='row_count') %}
     {% do log('Landmark: ' ~ model ~ ' passed the audit.\n' ~ findings | map(attribute='detail') | join('\n'), info=true) %}
 {% endmacro %}

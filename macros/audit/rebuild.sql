@@ -94,8 +94,9 @@
 {% endmacro %}
 
 
-{% macro create_scratch(name, sql) %}
-    {% do run_query('create table ' ~ landmark.scratch(name) ~ ' as\n' ~ sql) %}
+{# The SQL is an argument, or the body of a call block. #}
+{% macro create_scratch(name, sql=none) %}
+    {% do run_query('create table ' ~ landmark.scratch(name) ~ ' as\n' ~ (sql or caller())) %}
 {% endmacro %}
 
 

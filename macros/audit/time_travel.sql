@@ -68,9 +68,8 @@
     {% set is_label = name == 'landmark__label_versions' %}
     {% set names = columns | map(attribute='name') | map('lower') | list %}
     {% set key = ['task', 'customer_id', 'episode_id', 'as_of'] | select('in', names) | list + (['label_version'] if is_label else []) %}
-    {% if 'customer_id' not in key or 'as_of' not in key %}
-        {% do landmark.fail('the feature model ' ~ name ~ ' needs the columns customer_id and as_of. Select them from landmark__spine.') %}
-    {% endif %}
+    {% do landmark.fail('the feature model ' ~ name ~ ' needs the columns customer_id and as_of. Select them from landmark__spine.')
+        if 'customer_id' not in key or 'as_of' not in key %}
     {% set known_from, hindsight = ('label_available_at', 'label_superseded_at') if is_label else ('as_of', 'is_current') %}
     {# A user's columns are judged in their own model, where a leak quarantines and does not stop the build. #}
     {% set supplied = [] if is_own else landmark.feature_plan().feature_models | map(attribute='features') | sum(start=[]) | map(attribute='name') | list %}

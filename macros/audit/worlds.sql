@@ -1,8 +1,9 @@
 {# The inputs that time travel swaps. Every model between them and an audited one is rebuilt, unless it is exempt. #}
 {% macro travelling_inputs() %}
-    {{ return(landmark.feed_inputs() + [
+    {{ return([
         'landmark__clock', 'landmark__input_events', 'landmark__input_attributes', 'landmark__input_episodes',
         'landmark__input_retractions', 'landmark__input_ends', 'landmark__input_identities', 'landmark__contacts', 'landmark__calendar',
+        'landmark__task_watermarks', 'landmark__arrival_hours', 'landmark__input_watermarks',
     ]) }}
 {% endmacro %}
 
@@ -36,7 +37,7 @@
     {% set customers, visitors = landmark.scratch('customers'), landmark.scratch('visitors') %}
     {% set events, identities = ref('landmark__input_events'), ref('landmark__input_identities') %}
 
-    {% set sql %}
+    {% call landmark.create_scratch('customers') %}
         with members as (
             select distinct task, customer_id from {{ ref('landmark__spine') }}
         ),
@@ -58,11 +59,10 @@
         union
         select customer_id from ({{ landmark.sample_peers(min_peers) }}) as peers
         {%- endif %}
-    {% endset %}
-    {% do landmark.create_scratch('customers', sql) %}
+    {% endcall %}
 
     {# A visitor gets the outcomes of whoever they sign in as, and a return may match a line of any id of that customer. #}
-    {% set sql %}
+    {% call landmark.create_scratch('visitors') %}
         with pairs as (
             select visitor_id, customer_id from {{ identities }}
             union
@@ -80,10 +80,9 @@
         {%- endfor %}
 
         select id as visitor_id from ids_3
-    {% endset %}
-    {% do landmark.create_scratch('visitors', sql) %}
+    {% endcall %}
 
-    {% set sql %}
+    {% call landmark.create_scratch('events') %}
         with theirs as (
             select * from {{ events }} where coalesce(customer_id, visitor_id) in (select visitor_id from {{ visitors }})
         )
@@ -92,8 +91,7 @@
         union all
         -- A correction may move an event from one customer to another, so take every version.
         select * from {{ events }} where event_id in (select event_id from theirs)
-    {% endset %}
-    {% do landmark.create_scratch('events', sql) %}
+    {% endcall %}
 {% endmacro %}
 
 

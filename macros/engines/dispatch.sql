@@ -28,7 +28,7 @@
 {# Text as a time, by the first of the planned patterns that fits. `form` says if they have an offset or a short year. #}
 {% macro try_patterns(text, patterns, form={}) %}{{ return(adapter.dispatch('try_patterns', 'landmark')(text, patterns, form)) }}{% endmacro %}
 
-{# The two conditions by which the features' SQL computes only a part of its rows. Outside a batch both are true. #}
+{# The two conditions by which a `landmark_changed_rows` table computes only a part of its rows. Elsewhere both are true. #}
 {% macro in_batch(customer_id) %}{{ return(adapter.dispatch('in_batch', 'landmark')(customer_id)) }}{% endmacro %}
 
-{% macro is_pending(as_of) %}{{ return(adapter.dispatch('is_pending', 'landmark')(as_of)) }}{% endmacro %}
+{% macro is_pending(moment) %}{{ return(adapter.dispatch('is_pending', 'landmark')(moment)) }}{% endmacro %}

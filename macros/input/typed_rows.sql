@@ -1,10 +1,11 @@
-{# Every row of an input's sources, typed. A row that cannot be used has an `exclusion_reason`. #}
-{% macro typed_rows(input, keeps_erased=false) %}
+{# Every row of an input's sources, typed. A row that cannot be used has an `exclusion_reason`.
+   With `shows_hash` a row has only its arrival and a hash. #}
+{% macro typed_rows(input, keeps_erased=false, shows_hash=false) %}
     {% set erased = none if keeps_erased else ref('landmark__erased_ids') %}
     {% set has_erased = erased and input != 'watermarks' and landmark.query_rows(erased, 'select 1 from ' ~ erased ~ ' as erased limit 1') %}
-    {% set plan = landmark.input_plan() %}
+    {% set plan = dict(landmark.input_plan(), shows_hash=shows_hash) %}
     {% for statement in plan.inputs.get(input, {}).get('sources', []) | map(attribute='setup') | sum(start=[]) %}
-        {% do run_query(statement) if flags.WHICH != 'compile' %}
+        {% do run_query(statement) if flags.WHICH != 'compile' and not shows_hash %}
     {% endfor %}
     {{- landmark.union_sources(plan, input, erased if has_erased) }}
     {{ 'limit 0' if landmark.is_trial() }}
@@ -29,6 +30,7 @@ select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contra
     {%- set erases_visitors = erased and 'visitor_id' in contract.columns %}
     {%- set people = ['customer_id', 'visitor_id'] | select('in', contract.columns) | list %}
     {%- set time, arrival = contract.time, contract.arrival %}
+    {%- set dating = contract.columns.items() | selectattr(1, 'eq', 'time') | map('first') | list + source.version_key %}
     -- Each column as it was read, under '#name'. The source's own SQL also sees it under its name and in snake case.
     with named as (
         select
@@ -58,15 +60,9 @@ select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contra
         from named
     ),
 
-    typed as (
-        select
-            *
-            {%- for name in checked | list + contract.columns | reject('in', checked) | list %}
-            {%- set kind = contract.columns.get(name) %},
-            {{ landmark.settled_id(landmark.read_column(dict(checked[name], sql='raw_' ~ name), source), source.ids.get(name))
-                if name in checked else 'cast(null as ' ~ source.sql_types[kind] ~ ')' }}
-                as {{ adapter.quote('written_' ~ name if kind == 'time' or name in people else name) }}
-            {%- endfor %}
+    -- First only what it takes to date a row.
+    timed as (
+        select *{{ landmark.typed_columns(source, dating) }}
         from mapped
     ),
 
@@ -76,10 +72,8 @@ select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contra
             {%- for name, kind in contract.columns.items() if kind == 'time' %},
             {{ landmark.time_span(name, checked.get(name, {'family': 'instant'}), source) }}
             {%- endfor %}
-            {%- for name in people %},
-            {{ landmark.addressee('written_' ~ name) }} as {{ name }}
-            {%- endfor %}
-        from typed
+            {{- ', ' ~ landmark.addressee('written_customer_id') ~ ' as customer_id' if 'customer_id' in dating }}
+        from timed
     ),
 
     -- What happened on a date belongs to the snapshot that opens that day, and has arrived by the day's end.
@@ -140,6 +134,21 @@ select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contra
         from stamped
     ),
 
+    typed as (
+        select *{{ landmark.typed_columns(source, (checked | list + contract.columns | list) | unique | reject('in', dating)) }}
+        from filtered
+        where (is_wanted is not false or is_retraction) and {{ landmark.is_pending('arrived_at') }}
+    ),
+
+    addressed as (
+        select
+            *
+            {%- for name in people if name not in dating %},
+            {{ landmark.addressee('written_' ~ name) }} as {{ name }}
+            {%- endfor %}
+        from typed
+    ),
+
     judged as (
         select
             *,
@@ -155,11 +164,14 @@ select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contra
                 landmark.id_hash(landmark.settled_id(name, {'uuid_case': other_case})), erased) if other_case }}
             or {{ landmark.id_hash('written_' ~ name) }} in (select id_hash from {{ erased }} as erased) as is_erased_{{ name }}
             {%- endfor %}
-        from filtered
-        where is_wanted is not false or is_retraction
+        from addressed
     )
 
     select
+        {%- if plan.shows_hash %}
+        arrived_at as available_at,
+        {{ landmark.source_hash(source, plan) }} as source_hash
+        {%- else %}
         {{ source.number }} as source_no,
         {%- for name in source.output_columns %}
         {{ 'arrived_at as ' if name == arrival }}
@@ -191,10 +203,22 @@ select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contra
             {{ landmark.literal((column.name or name) ~ '=') }} || cast(raw_{{ name }} as string)
             {%- endfor %}
         ) end as source_row
+        {%- endif %}
     from judged
     {{ 'where not is_erased_customer_id' if erased }}
     {#- Somebody else who used an erased visitor's device keeps their own events. #}
     {%- if erases_visitors %}
     and (not is_erased_visitor_id or ({{ source.input == 'events' }} and customer_id is not null and rule_no is null))
     {%- endif %}
+{% endmacro %}
+
+
+{# For a select list: the named columns, typed. A time or a person's id has further steps to come. #}
+{% macro typed_columns(source, names) %}
+    {%- for name in names %}
+    {%- set kind = source.contract.columns.get(name) %},
+    {{ landmark.settled_id(landmark.read_column(dict(source.checked[name], sql='raw_' ~ name), source), source.ids.get(name))
+        if name in source.checked else 'cast(null as ' ~ source.sql_types[kind] ~ ')' }}
+        as {{ adapter.quote('written_' ~ name if kind == 'time' or name in ['customer_id', 'visitor_id'] else name) }}
+    {%- endfor %}
 {% endmacro %}

@@ -14,7 +14,6 @@ models:
       - &customer_id {name: customer_id, data_type: string, description: '{{ doc("landmark_customer_id") }}'}
       - &as_of {name: as_of, description: '{{ doc("landmark_as_of") }}'}
       - {name: feature_version, description: A hash of the features' definitions.}
-      - {name: input_fingerprint, description: "A hash of all that the snapshot was computed from, by which a build knows to keep it."}
       - &feature_max_available_at {name: feature_max_available_at, description: The latest arrival that entered the row's features.}
 
   - name: landmark__episode_activity

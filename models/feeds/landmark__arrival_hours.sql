@@ -1,3 +1,5 @@
+{{ config(materialized='landmark_changed_rows', meta={'dated_by': 'arrived_by'}) }}
+
 with arrivals as (
     select
         *,

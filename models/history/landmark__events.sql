@@ -16,16 +16,10 @@ select
     {{ landmark.end_of_time() }} as known_until,
     true as is_first_version
 from {{ ref('landmark__input_events') }} as arrivals
-where
-    arrivals.customer_id is not null
-    and not exists (
-        select 1 from {{ ref('landmark__links') }} as links
-        where links.visitor_id = arrivals.customer_id
-    )
-    and not exists (
-        select 1 from {{ ref('landmark__event_versions') }} as versions
-        where versions.source_no = arrivals.source_no and versions.event_id = arrivals.event_id
-    )
+anti join {{ ref('landmark__links') }} as links on arrivals.customer_id = links.visitor_id
+anti join {{ ref('landmark__event_versions') }} as versions
+    on arrivals.source_no = versions.source_no and arrivals.event_id = versions.event_id
+where arrivals.customer_id is not null
 
 union all
 

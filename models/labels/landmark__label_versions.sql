@@ -1,3 +1,5 @@
+{{ config(materialized='landmark_changed_rows', meta={'dated_by': 'as_of'}) }}
+
 {% set key = 'task, customer_id, episode_id, as_of' %}
 
 with matured as (
@@ -11,7 +13,7 @@ with matured as (
         windows.matured_at
     from {{ ref('landmark__spine') }} as spine
     inner join {{ ref('landmark__label_windows') }} as windows on spine.task = windows.task and spine.as_of = windows.as_of
-    where windows.matured_at is not null
+    where windows.matured_at is not null and {{ landmark.is_pending('spine.as_of') }}
 ),
 
 -- What arrived before the label matured is all part of its first version.
@@ -33,7 +35,11 @@ outcomes as (
     from {{ ref('landmark__outcomes') }} as outcomes
     inner join {{ ref('landmark__label_windows') }} as windows on outcomes.task = windows.task and outcomes.as_of = windows.as_of
     -- A gap counts no event. It ends a survival time, but the label's window alone says whether it matters to the label.
-    where outcomes.event_count > 0 and outcomes.outcome_at < windows.label_end and outcomes.known_until > windows.matured_at
+    where
+        outcomes.event_count > 0
+        and outcomes.outcome_at < windows.label_end
+        and outcomes.known_until > windows.matured_at
+        and {{ landmark.is_pending('outcomes.as_of') }}
 ),
 
 moments as (

@@ -1,3 +1,4 @@
+{{ config(materialized='landmark_changed_rows', meta={'dated_by': 'as_of'}) }}
 -- depends_on: {{ ref('landmark__spine_size') }}
 with tasks as (
     select * from {{ ref('landmark__tasks') }}

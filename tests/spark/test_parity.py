@@ -9,7 +9,6 @@ KEY = ["task", "customer_id", "episode_id", "as_of", "label_version"]
 
 def assert_same(spark, duck, sql, tolerance):
     ours, theirs = (warehouse.query(sql) for warehouse in (spark, duck))
-    theirs = theirs.drop(columns="input_fingerprint", errors="ignore")
     key = [name for name in KEY if name in ours]
     ours, theirs = (rows.sort_values(key, ignore_index=True).convert_dtypes() for rows in (ours, theirs))
     assert len(ours)

@@ -47,6 +47,6 @@
     )
 {%- endmacro %}
 
-{% macro duckdb__is_pending(as_of) -%}
-    (getvariable('landmark_pending_from') is null or {{ as_of }} >= getvariable('landmark_pending_from'))
+{% macro duckdb__is_pending(moment) -%}
+    (getvariable('landmark_kept_through') is null or {{ moment }} is null or {{ moment }} > getvariable('landmark_kept_through'))
 {%- endmacro %}

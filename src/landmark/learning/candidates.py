@@ -81,7 +81,9 @@ def choose(
 
     def blend_loss(blend: Trees) -> float:
         margin = blend.margin(frame)
-        return float(np.average(_chance_losses(held, fit_slope(held, margin) * margin), weights=held["weight"]))
+        return float(
+            np.average(_chance_losses(held, fit_slope(held, margin) * margin), weights=held["weight"])
+        )
 
     if XGBOOST in scorers and isinstance(trees := scorers[XGBOOST].predictor, Trees):
         blends = [replace(trees, growth=replace(trees.growth, linear_share=share)) for share in shares]

@@ -25,7 +25,9 @@ class Linear:
     def contributions(self, matrix: np.ndarray) -> np.ndarray:
         """Each input's part in the log-odds. Values beyond those seen count as the nearest that was."""
         # In single precision and in place, since this is much of the cost of scoring.
-        lowest, highest, means, weights, shares, missing_weights = np.array([*vars(self).values()], np.float32)
+        lowest, highest, means, weights, shares, missing_weights = np.array(
+            [*vars(self).values()], np.float32
+        )
         parts = np.copysign(np.log(1 + np.abs(matrix)), matrix)
         np.clip(parts, lowest, highest, out=parts)
         parts -= means

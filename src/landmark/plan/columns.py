@@ -29,7 +29,7 @@ RESERVED_COLUMNS = (
     *("horizon_days", "label_end", "label_observed_through", "label_available_at", "label_version"),
     *("is_indeterminate", "outcome_value", "prior_campaign_id", "prior_action", "prior_action_time"),
     *("weight", "score", "tier", "model_id", "is_treated", "is_held_out", "published_level", "is_watched"),
-    *("entity_id", "as_of_us", "known_us", "day_count", "input_fingerprint"),
+    *("entity_id", "as_of_us", "known_us", "day_count"),
 )
 
 

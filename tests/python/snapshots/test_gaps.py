@@ -196,7 +196,7 @@ def test_labels_and_features_of_a_past_build_are_the_history_of_a_later_one(tmp_
     for now in ("2023-11-27", "2024-02-05", str(NOW)):
         nightly.build(*models, now=now)
         for sql in (
-            "select * exclude (input_fingerprint) from landmark__features where as_of <= ?::timestamp",
+            "select * from landmark__features where as_of <= ?::timestamp",
             "select * exclude (label_superseded_at) from landmark__label_versions where label_available_at <= ?::timestamp",
         ):
             ours, theirs = (each.query(f"{sql} order by all", now) for each in (nightly, later))
