@@ -234,10 +234,14 @@ def trying(folder: Path) -> Iterator[str]:
 
 
 def large_night(folder: Path) -> Iterator[str]:
-    everything, home = simulated_events.shop(folder, 10_000_000, 100_000), folder / "large_night"
+    """The fixed cost is that of the same night on 20,000 events."""
+    small, everything = (simulated_events.shop(folder, count, count // 100) for count in (20_000, 10_000_000))
+    home = folder / "large_night"
+    _, fixed = (build(folder / "fixed", arrived_by(small, END - timedelta(days))) for days in (1, 0))
     first, night = (build(home, arrived_by(everything, END - timedelta(days))) for days in (1, 0))
     yield (
-        f"A night that adds a snapshot on 10 million events | {night.cpu / first.cpu:.2f} of the first build's CPU time, and "
+        f"A night that adds a snapshot on 10 million events | {night.cpu / first.cpu:.2f} of the first build's CPU time, "
+        f"{(night.cpu - fixed.cpu) / (first.cpu - fixed.cpu):.2f} net of the fixed {fixed.cpu:.1f} CPU s, and "
         f"{night.wall / first.wall:.2f} of its wall time ({night} against {first}); {slowest(night, 14)}"
     )
     edited = {"purchase_7d": HALF_YEAR["purchase_7d"] | {"label": LABEL | {"horizon_days": 14}}}

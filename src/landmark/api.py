@@ -13,8 +13,8 @@ from landmark.commands import tries
 from landmark.commands.experiment import prepare
 from landmark.commands.project import Project, home
 from landmark.errors import Refusal
-from landmark.learning.data import KEY, History
-from landmark.learning.giveaways import find_giveaways
+from landmark.learning.data import KEY
+from landmark.learning.giveaways import without_giveaways
 from landmark.learning.selection import select_inputs
 from landmark.state.places import exports_in
 
@@ -89,9 +89,7 @@ class Landmark:
         """
         with self._project() as dbt:
             data = prepare(dbt, task, changes or {}, features or {}, fresh).data
-        history = History(data)
-        if caught := find_giveaways(history).caught:
-            history = History(data.without(caught))
+        history, _ = without_giveaways(data)
         moment = pd.to_datetime(known_at, utc=True).tz_localize(None) if known_at else history.now
         rows = history.labelled(min(moment, history.now))
         catalog = select_inputs(history.catalog, history.task.families, history.task.lookback_days)

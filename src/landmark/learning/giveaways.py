@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from landmark.learning.data import History
+from landmark.learning.data import History, TaskData
 from landmark.learning.encoding import Input, learn_inputs
 from landmark.learning.selection import select_inputs
 from landmark.learning.splits import evidence
@@ -25,6 +25,13 @@ class Giveaways:
 
     caught: dict[str, str]
     note: str = "Every input is computed from events as they were known, or trusted."
+
+
+def without_giveaways(data: TaskData) -> tuple[History, Giveaways]:
+    """The history that may be learned from, and what was kept out of it."""
+    history = History(data)
+    found = find_giveaways(history)
+    return History(data.without(found.caught)) if found.caught else history, found
 
 
 def find_giveaways(history: History) -> Giveaways:

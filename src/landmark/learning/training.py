@@ -14,7 +14,7 @@ from landmark.learning.buying import Buying, fit_buying
 from landmark.learning.data import KEY, History, TaskData
 from landmark.learning.directions import direction
 from landmark.learning.evaluation import Estimates, Row, Trial
-from landmark.learning.giveaways import find_giveaways
+from landmark.learning.giveaways import without_giveaways
 from landmark.learning.heads import choose_heads, fit_heads, head_metrics, with_heads
 from landmark.learning.model import Model
 from landmark.learning.procedure import Procedure
@@ -49,10 +49,7 @@ class Training:
 
 def train(data: TaskData, studies: Iterable[str] = ()) -> Training:
     """`studies` names any of `STUDIES`."""
-    history = History(data)
-    giveaways = find_giveaways(history)
-    if giveaways.caught:
-        history = History(data.without(giveaways.caught))
+    history, giveaways = without_giveaways(data)
     return replace(_train(history, studies, giveaways.note), giveaways=giveaways.caught)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from landmark.learning import evaluation
 from landmark.learning.data import History, TaskData
 from landmark.learning.evaluation import Row, Trial
-from landmark.learning.giveaways import find_giveaways
+from landmark.learning.giveaways import without_giveaways
 from landmark.learning.procedure import Procedure
 from landmark.learning.reference import describe
 from landmark.learning.selection import select_inputs, without_date_markers
@@ -33,13 +33,11 @@ def validate(data: TaskData, unseen_from: datetime | None = None) -> Validation:
 
     It raises `NeedsDataError` where a training would find too little.
     """
-    history = History(data)
-    if caught := find_giveaways(history).caught:
-        data = data.without(caught)
-        history = History(data)
-    return replace(
-        _of_forecast(history, unseen_from) or _of_labels(data, history, unseen_from), giveaways=caught
+    history, giveaways = without_giveaways(data)
+    found = _of_forecast(history, unseen_from) or _of_labels(
+        data.without(giveaways.caught), history, unseen_from
     )
+    return replace(found, giveaways=giveaways.caught)
 
 
 def _of_forecast(history: History, unseen_from: datetime | None) -> Validation | None:

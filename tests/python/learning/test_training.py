@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from learning.simulated import metric, redeclared, table, task, usual_log_odds, week, with_input
@@ -13,6 +14,7 @@ from landmark.learning.challenge import compare
 from landmark.learning.data import History
 from landmark.learning.model import Model
 from landmark.learning.procedure import Procedure
+from landmark.learning.rules import fit_best_input
 from landmark.learning.tables import PREDICTIONS, SCHEMAS
 from landmark.learning.tiers import TIERS
 from landmark.learning.training import train
@@ -233,3 +235,19 @@ def test_a_number_follows_a_change_of_level_and_its_bias_is_measured():
         table(training, "metrics").query("is_served and split == 'test' and metric == 'bias'")["value"].item()
     )
     assert bias == pytest.approx(weeks["predicted"].sum() / weeks["actual"].sum() - 1)
+
+
+def test_the_best_single_input_is_found_among_hundreds_that_correlate_more():
+    """One wild value hides it from any correlation, and takes nothing from how it ranks."""
+    label, random = DATA.label_versions["label"].to_numpy(), np.random.default_rng(0)
+    data = replace(DATA, rows=DATA.rows.iloc[: len(label)])
+    columns = {f"weak_{n}": 0.5 * label + random.normal(size=len(label)) for n in range(220)}
+    columns["strong"] = np.where(
+        np.arange(len(label)) == label.argmax(), 1e30, 1 + label + random.random(len(label))
+    )
+    catalog = pd.DataFrame(
+        {"feature": list(columns), "data_type": "number", "description": "", "ceiling": np.inf}
+    )
+    rows = pd.concat([data.rows, pd.DataFrame(columns, data.rows.index)], axis="columns")
+    history = History(replace(data, rows=rows, catalog=catalog))
+    assert fit_best_input(history, catalog, history.labelled(history.now)).inputs[0].name == "strong"

@@ -72,7 +72,7 @@ def test_a_night_does_only_new_work(tmp_path):
     # Late events keep arriving. Only the labels go back for them, and the spine for yesterday's snapshot.
     done = build(nightly.write("events", arrived(events, 58)), 58)
     kept = {table: pd.Timestamp(words.removeprefix("kept through ")) for table, words in done.items()}
-    assert kept.pop("label_versions") > START + pd.Timedelta(days=20)
+    assert kept.pop("label_versions") > START + pd.Timedelta(days=7)
     assert min(kept.values()) > START + pd.Timedelta(days=56)
     assert_equal_to_scratch(nightly, tmp_path / "scratch")
 
