@@ -46,7 +46,7 @@
         {% do rules.append(('ends_early', 'ends before it starts', 'ended_at is not null and last_ended_at < first_started_at')) %}
     {% endif %}
     {% set arrived_from = landmark.add_days('arrived_at', '-cast(is_known_at_day_end as int)') %}
-    {% do rules.append(('future', 'dated in the future', arrived_from ~ ' > ' ~ plan.real_horizon)) %}
+    {% do rules.append(('future', 'dated in the future', arrived_from ~ ' > /* nightly */ ' ~ plan.real_horizon ~ ' /* end */')) %}
     {{ return(rules) }}
 {% endmacro %}
 

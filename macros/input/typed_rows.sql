@@ -5,7 +5,7 @@
     {% set has_erased = erased and input != 'watermarks' and landmark.query_rows(erased, 'select 1 from ' ~ erased ~ ' as erased limit 1') %}
     {% set plan = dict(landmark.input_plan(), shows_hash=shows_hash) %}
     {% for statement in plan.inputs.get(input, {}).get('sources', []) | map(attribute='setup') | sum(start=[]) %}
-        {% do run_query(statement) if flags.WHICH != 'compile' and not shows_hash %}
+        {% do run_query(statement) if flags.WHICH != 'compile' %}
     {% endfor %}
     {{- landmark.union_sources(plan, input, erased if has_erased) }}
     {{ 'limit 0' if landmark.is_trial() }}
@@ -42,7 +42,7 @@ select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contra
             {%- for column in source.found %}
             source_table.{{ column.sql }} as {{ landmark.quote_name('#' ~ column.name) }}{{ ',' if not loop.last }}
             {%- endfor %}
-        from {{ source.reader }} as source_table
+        from /* nightly */ {{ source.reader }} /* end */ as source_table
     ),
 
     mapped as (

@@ -6,13 +6,16 @@
 
     dated_by      the time of one of its rows.
     is_batched    it computes a share of the customers at a time.
-    reads_source  it has one row for each of a source's, and its SQL holds the time of the build.
+    reads_source  it has one row for each of a source's.
+
+    The SQL is hashed too, less what stands between /* nightly */ and /* end */, such as a list of files.
 #}
 {% materialization landmark_changed_rows, adapter='duckdb' %}
     {% set name, meta, relation = model.name | replace('landmark__', ''), model.config.meta, this.incorporate(type='table') %}
     {% set hashes = landmark.graph_ref('landmark__stored_events').replace_path(identifier='landmark__hashes_of_' ~ name) %}
-    {% set lasting_sql = sql.replace(landmark.input_plan().real_horizon, '') if meta.reads_source else sql %}
+    {% set recipe = [modules.re.sub('(?s)/[*] nightly [*]/.*?/[*] end [*]/', '', sql), relation.render(), config.get('indexes')] %}
     {% set row_count = '(select count(*) from ' ~ this ~ ')' %}
+    {{ adapter.create_schema(hashes) if not load_cached_relation(hashes) }}
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
@@ -23,11 +26,11 @@
         select
             {{ landmark.next_hour('greatest(least(changed_at, {}), {})'.format(landmark.end_of_time(), landmark.start_of_time())) }} as hour_at,
             sum(hash(row_hash)) as hour_hash,
-            count(*) as change_count
+            count(*) filter (where changed_at is distinct from {{ landmark.start_of_time() }}) as dated_count
         from (
             {{ landmark['changes_of_' ~ name]() }}
             union all
-            select {{ landmark.start_of_time() }}, hash('{{ local_md5(lasting_sql) }}', version())
+            select {{ landmark.start_of_time() }}, hash('{{ local_md5(recipe | string) }}', version())
         ) as changes (changed_at, row_hash)
         group by hour_at;
 
@@ -37,22 +40,22 @@
             where {{ 'row_count = ' ~ row_count if load_cached_relation(this) and not should_full_refresh() else 'false' }}
         )
 
-        select cast(min(hour_at) - interval 1 hour as string), min(hour_at) = {{ landmark.start_of_time() }}
+        select count(*) > 0, min(hour_at) = {{ landmark.start_of_time() }}, cast(min(hour_at) - interval 1 hour as string)
         from landmark__hours as hours
         full join earlier using (hour_at)
         where hours.hour_hash is distinct from earlier.hour_hash
     {% endcall %}
-    {% set kept_through, is_whole = load_result('compare').data[0] %}
+    {% set has_changed, is_whole, kept_through = load_result('compare').data[0] %}
 
     {{ get_assert_columns_equivalent(sql) if is_whole and config.get('contract').enforced }}
     {% call statement('main') %}
         {{ 'create or replace table {} as select * from ({}\n) as computed limit 0;'.format(this, sql) if is_whole }}
         set variable landmark_kept_through = cast({{ landmark.literal(none if is_whole else kept_through) }} as timestamp);
-        delete from {{ this }} where {{ landmark.is_pending(meta.dated_by) if kept_through else 'false' }}
+        delete from {{ this }} where {{ landmark.is_pending(meta.dated_by) if has_changed else 'false' }}
     {% endcall %}
 
-    {% set batch_count = 0 if not kept_through else run_query(landmark.count_batches())[0][0] | int if meta.is_batched else 1 %}
-    {% for batch in range(batch_count) %}
+    {% set batch_count = run_query(landmark.feature_batch_count())[0][0] | int if meta.is_batched and has_changed else 1 %}
+    {% for batch in range(batch_count) if has_changed %}
         {{ log('Landmark: ' ~ name ~ ', batch ' ~ loop.index ~ ' of ' ~ batch_count, info=batch_count > 1) }}
         {% call statement() %}
             set variable landmark_batch_from = cast({{ 2 ** 64 * batch // batch_count if batch_count > 1 else 'null' }} as ubigint);
@@ -65,11 +68,10 @@
         {% endcall %}
     {% endfor %}
 
-    {# A source is read twice. If it had other rows the second time, the count is off and the next build starts afresh.
-       Two of its changes are no rows: the SQL and the erasures. #}
+    {# A source is read twice. If it had other rows the second time, the count is off and the next build starts afresh. #}
     {% call statement() %}
         create or replace table {{ hashes }} as
-        select hour_at, hour_hash, {{ 'sum(change_count) over () - 2' if meta.reads_source else row_count }} as row_count
+        select hour_at, hour_hash, {{ 'sum(dated_count) over ()' if meta.reads_source else row_count }} as row_count
         from landmark__hours;
         reset variable landmark_batch_from;
         reset variable landmark_batch_through;
@@ -84,14 +86,14 @@
     {{ run_hooks(post_hooks, inside_transaction=false) }}
     {{ store_raw_result(
         'main', code='OK', rows_affected=0,
-        message='computed whole' if is_whole else 'kept through ' ~ kept_through[:16] if kept_through else 'unchanged',
+        message='computed whole' if is_whole else 'kept through ' ~ kept_through[:16] if has_changed else 'unchanged',
     ) }}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
 
 
 {# A snapshot row is as wide as an event for every 20 of its totals, and at least as four. #}
-{% macro count_batches() %}
+{% macro feature_batch_count() %}
     select sign(count(*)) * ceil(greatest(
         count(*) * greatest(4, {{ landmark.feature_plan().totals | length }} / 20),
         (select sum(row_count) from {{ ref('landmark__feed_days') }})

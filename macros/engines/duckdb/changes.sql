@@ -26,7 +26,6 @@
 {% endmacro %}
 
 
-{# landmark__spine_size only stops a spine that is too large. #}
 {% macro changes_of_spine() %}
     {{ landmark.changes_of_intervals(ref('landmark__memberships'), 'met_from', 'met_until') }}
     union all
@@ -62,9 +61,9 @@
 {% endmacro %}
 
 
-{# landmark__facts and landmark__feed_days follow from the events, the first by SQL of its own. #}
+{# landmark__facts is a view of the events, so its SQL stands for it. Where it has to be a table, its rows do. #}
 {% macro changes_of_features() %}
-    {% set facts = landmark.graph_node('landmark__facts') %}
+    {% set facts = ref('landmark__facts') %}
     {{ landmark.changes_of_intervals(ref('landmark__events'), 'known_from', 'known_until') }}
     union all
     {{ landmark.changes_of_intervals(ref('landmark__attributes'), 'known_from', 'known_until') }}
@@ -77,8 +76,13 @@
     union all
     select distinct as_of, hash(customer_id, as_of) from {{ ref('landmark__spine') }}
     union all
-    select {{ landmark.start_of_time() }}, hash(max(sql), '{{ facts.checksum.checksum }}') from duckdb_views()
-    where (database_name, schema_name, view_name) = ({{ landmark.literals([facts.database, facts.schema, facts.alias]) }})
+    select first_available_at, hash(feed, event_day, first_available_at) from {{ ref('landmark__feed_days') }}
+    union all
+    select {{ landmark.start_of_time() }}, hash(sql) from duckdb_views()
+    where (database_name, schema_name, view_name) = ({{ landmark.literals([facts.database, facts.schema, facts.identifier]) }})
+    union all
+    select {{ landmark.from_micros('enters_us') }}, hash(*columns(*)) from {{ facts }}
+    where {{ landmark.literal((load_relation(facts) or {}).type != 'view') }}
 {% endmacro %}
 
 

@@ -86,9 +86,10 @@ def choose(
         )
 
     if XGBOOST in scorers and isinstance(trees := scorers[XGBOOST].predictor, Trees):
-        blends = [replace(trees, growth=replace(trees.growth, linear_share=share)) for share in shares]
-        blend = min(blends, key=blend_loss) if objective == CHANCE else trees
-        scorers[XGBOOST], growth = replace(scorers[XGBOOST], predictor=blend), blend.growth
+        if objective == CHANCE:
+            blends = [replace(trees, growth=replace(trees.growth, linear_share=share)) for share in shares]
+            trees = min(blends, key=blend_loss)
+        scorers[XGBOOST], growth = replace(scorers[XGBOOST], predictor=trees), trees.growth
     scorers = {
         name: _centred(calibrated(each), history, split.train, trial) for name, each in scorers.items()
     }

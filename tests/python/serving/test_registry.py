@@ -64,7 +64,7 @@ class Nights:
                 .map({"region": "landmark__features"})
                 .fillna("landmark__episode_features"),
                 source=catalog["feature"],
-                definition=inputs,
+                definition=json.dumps({"column": inputs}),
             ),
             "features": rows.filter(["customer_id", "as_of", "region"]).drop_duplicates(
                 ["customer_id", "as_of"]

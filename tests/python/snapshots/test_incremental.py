@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from harness import ROOT, Warehouse
+from harness import ROOT, Warehouse, host_project
 from random_events import START, random_inputs
 
 WEEKLY = {"weekly": {"score_every": "day", "label": {"event": "purchase", "horizon_days": 7}}}
@@ -121,6 +121,30 @@ def test_builds_in_any_sequence_equal_one_from_scratch(tmp_path):
     assert_equal_to_scratch(nightly, tmp_path / "after changes")
 
 
+def test_a_folder_that_gains_a_file_keeps_the_rows_of_the_others(tmp_path):
+    events, identities = random_inputs(3, 600)
+    warehouse = shop(tmp_path, WEEKLY, events, identities)
+    for name, rows in [("day_1", arrived(events, 57)), ("day_2", events.drop(arrived(events, 57).index))]:
+        del warehouse.write(name, rows).settings[name]
+        outcome = warehouse.dbt(
+            "run", "--select", "+landmark__stored_events", events=str(tmp_path / "day_*.parquet")
+        )
+    assert "kept through 2024-02-27" in outcome.log
+    assert len(warehouse.query("from landmark__stored_events")) == len(events)
+
+
+def test_the_work_schema_is_made_where_no_selected_model_is_in_it(tmp_path):
+    """As under --defer, where the parents are another target's."""
+    project = host_project(tmp_path / "project")
+    with (project / "dbt_project.yml").open("a") as file:
+        file.write("models: {landmark: {input: {landmark__stored_events: {+schema: elsewhere}}}}")
+    warehouse = shop(tmp_path / "home", WEEKLY, *random_inputs(3, 600), project=project)
+    build(warehouse, 57)
+    warehouse.query("drop schema main_elsewhere cascade")
+    outcome = warehouse.dbt("run", "--select", "landmark__label_versions")
+    assert outcome.success and "computed whole" in outcome.log
+
+
 def test_a_row_from_the_future_is_taken_when_its_time_has_come(tmp_path):
     events, identities = random_inputs(3, 600)
     events.loc[0, ["event_time", "available_at"]] = pd.Timestamp("2190-01-01")
@@ -151,6 +175,6 @@ def test_the_changes_account_for_all_that_a_table_reads(table):
     (model,) = ROOT.glob(f"models/*/landmark__{table}.sql")
     macros = (ROOT / "macros/engines/duckdb/changes.sql").read_text("utf-8").split("\n\n\n")
     (changes,) = (each for each in macros if f"macro changes_of_{table}(" in each)
-    assert set(re.findall(r"landmark__\w+", model.read_text("utf-8"))) <= set(
-        re.findall(r"landmark__\w+", changes)
-    )
+    read, hashed = (set(re.findall(r"ref\('(\w+)'\)", sql)) for sql in (model.read_text("utf-8"), changes))
+    # That one only stops a spine that is too large.
+    assert read - {"landmark__spine_size"} <= hashed
