@@ -42,6 +42,17 @@ logged as (
     where counts.input = 'events'
 ),
 
+days as (
+    select
+        row_type as feed,
+        event_day,
+        arrival_day,
+        assumed_count,
+        row_count - assumed_count as stamped_count
+    from {{ ref('landmark__input_profile') }}
+    where input = 'events' and reason is null and is_arrived
+),
+
 weeks as (
     select
         row_type as feed,
@@ -52,10 +63,7 @@ weeks as (
     from logged
     where
         row_type in (select task_feeds.feed from {{ ref('landmark__task_feeds') }} as task_feeds)
-        and row_type in (
-            select profile.row_type from {{ ref('landmark__input_profile') }} as profile
-            where profile.input = 'events' and profile.assumed_count > 0
-        )
+        and row_type in (select days.feed from days where days.assumed_count > 0)
     group by row_type, runs_back, now_at, week_at
 ),
 
@@ -68,26 +76,60 @@ extents as (
         max(week_at) as last_week_at
     from weeks
     group by feed, runs_back, now_at
+),
+
+-- A week gains rows late if the build before had read rows of a later week.
+gains as (
+    select
+        weeks.*,
+        extents.now_at as unseen_at,
+        weeks.row_count - coalesce(earlier.row_count, 0) as gained_count
+    from weeks
+    inner join extents on weeks.feed = extents.feed and weeks.runs_back + 1 = extents.runs_back
+    left join weeks as earlier
+        on weeks.feed = earlier.feed and weeks.runs_back + 1 = earlier.runs_back and weeks.week_at = earlier.week_at
+    where
+        weeks.week_at >= extents.first_week_at
+        and weeks.week_at < extents.last_week_at
+        and weeks.row_count > coalesce(earlier.row_count, 0)
+),
+
+-- Where only some rows lack available_at, those whose stamp says that they came between the two builds are no news.
+unexplained as (
+    select
+        gains.feed,
+        gains.runs_back,
+        gains.week_at,
+        gains.now_at,
+        gains.unseen_at,
+        gains.row_count,
+        least(
+            gains.gained_count - sum(
+                case
+                    when days.arrival_day between cast(gains.unseen_at as date) and cast(gains.now_at as date)
+                        then days.stamped_count
+                    else 0
+                end
+            ),
+            sum(days.assumed_count)
+        ) as late_count
+    from gains
+    inner join days
+        on gains.feed = days.feed and days.event_day between cast(gains.week_at as date) and cast(gains.week_at as date) + 6
+    group by gains.feed, gains.runs_back, gains.week_at, gains.now_at, gains.unseen_at, gains.row_count, gains.gained_count
 )
 
--- Rows are late if the build before had read rows of a later week.
 select
-    weeks.feed,
-    weeks.week_at,
-    weeks.now_at as seen_at,
-    extents.now_at as unseen_at,
-    weeks.runs_back = 0 as is_new,
-    cast(weeks.row_count - coalesce(earlier.row_count, 0) as bigint) as late_count,
-    cast(weeks.row_count as bigint) as row_count,
-    cast(ceil(round(24 * ({{ landmark.days_between('weeks.week_at', 'weeks.now_at') }} - 7), 6)) as bigint) as late_hours,
+    feed,
+    week_at,
+    now_at as seen_at,
+    unseen_at,
+    runs_back = 0 as is_new,
+    cast(late_count as bigint) as late_count,
+    cast(row_count as bigint) as row_count,
+    cast(ceil(round(24 * ({{ landmark.days_between('week_at', 'now_at') }} - 7), 6)) as bigint) as late_hours,
     -- A straggler, a refilled gap and a repair of old history say nothing of how long to wait.
-    weeks.row_count - coalesce(earlier.row_count, 0) between 0.01 * weeks.row_count and 0.5 * weeks.row_count
-    and {{ landmark.days_between('weeks.week_at', 'weeks.now_at') }} <= 7 + 35 as is_habit
-from weeks
-inner join extents on weeks.feed = extents.feed and weeks.runs_back + 1 = extents.runs_back
-left join weeks as earlier
-    on weeks.feed = earlier.feed and weeks.runs_back + 1 = earlier.runs_back and weeks.week_at = earlier.week_at
-where
-    weeks.week_at >= extents.first_week_at
-    and weeks.week_at < extents.last_week_at
-    and weeks.row_count > coalesce(earlier.row_count, 0)
+    late_count between 0.01 * row_count and 0.5 * row_count
+    and {{ landmark.days_between('week_at', 'now_at') }} <= 7 + 35 as is_habit
+from unexplained
+where late_count > 0

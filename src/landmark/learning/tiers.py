@@ -28,10 +28,13 @@ def tier_ends(score: np.ndarray, recall: float, if_few: float | None = None) -> 
     """
     is_few = if_few is not None and score.sum() < _FEW_OUTCOMES
     likely_count = int((score >= (if_few if is_few else threshold_for_recall(score, recall))).sum())
-    return [*(math.ceil(sevenths * likely_count / 7) for sevenths in _SEVENTHS), len(score)]
+    ends = [math.ceil(sevenths * likely_count / 7) for sevenths in _SEVENTHS]
+    # Equal scores share a tier, so each end moves to the nearest place where the score falls.
+    falls = np.append(0, np.unique(-score, return_counts=True)[1].cumsum())
+    return [*(int(falls[np.abs(falls - end).argmin()]) for end in ends), len(score)]
 
 
 def assign(score: np.ndarray, recall: float) -> np.ndarray:
-    """The tier of each row of one population, as its place in `TIERS`. Of equal scores, the one given first ranks higher."""
+    """The tier of each row of one population, as its place in `TIERS`."""
     rows_ahead = np.argsort(np.argsort(-score, kind="stable"))
     return np.searchsorted(tier_ends(score, recall), rows_ahead, side="right")

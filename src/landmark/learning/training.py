@@ -30,6 +30,7 @@ from landmark.learning.tiers import threshold_for_recall
 from landmark.learning.verdict import forecast_verdict, verdict
 
 _ALIVE_CUSTOMERS = 3_000
+_FEWEST_LABELLED = 200
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,8 @@ def _train(history: History, studies: Iterable[str], note_on_inputs: str) -> Tra
     made = None
     if is_too_short(history, history.now):
         made = forecast(history, without_date_markers(history, catalog, history.keys))
-    # Those who buy once a year, say, are not as the forecast assumes. Any labels then serve better.
-    if made and made.has_passed:
+    # Those who buy once a year, say, are not as the forecast assumes. Labels then serve better, if enough have one.
+    if made and (made.has_passed or history.labelled(history.now)["customer"].nunique() < _FEWEST_LABELLED):
         return _from_forecast(history, catalog, made)
     try:
         procedure = Procedure.decide(history, history.now)

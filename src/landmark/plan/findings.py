@@ -27,7 +27,7 @@ with usable as (
         event_type,
         customer_id,
         event_time,
-        case when not is_availability_assumed then available_at - event_time end as delay
+        case when not is_availability_assumed and {is_first_version} then available_at - event_time end as delay
     from {events} as events
     where exclusion_reason is null and available_at <= $now_at and event_time >= $starts_at and event_time < $ends_at
 ),
@@ -53,6 +53,10 @@ group by event_type
 order by row_count desc, event_type
 limit 50
 """
+# A correction is no late arrival.
+_IS_FIRST_VERSION = (
+    "(event_id is null or available_at = min(available_at) over (partition by source_no, event_id))"
+)
 _EVENT_LINE = "{:<24} {:>13} {:>11}  {:<10}  {:<10}  {}"
 
 
@@ -66,9 +70,10 @@ def describe_inputs(
 ) -> str:
     """`warehouse` names the typed events as `{events}`. The verdict's problems are left to the caller to raise."""
     rows = usable(read_profile(profile))
+    has_versions = any(plan.input == "events" and "event_id" in plan.kinds for plan in plans)
     sections = {
         "Read": [line for plan in plans for source in plan.sources for line in _source_lines(source)],
-        f"Events up to {now_at:%Y-%m-%d %H:%M} UTC": _event_lines(warehouse, rows, now_at),
+        f"Events up to {now_at:%Y-%m-%d %H:%M} UTC": _event_lines(warehouse, rows, now_at, has_versions),
         "Left out": verdict.left_out or ([] if verdict.problems else ["Nothing."]),
         "Tasks": []
         if verdict.problems
@@ -109,12 +114,13 @@ def _source_lines(source: SourcePlan) -> list[str]:
     return [source.place, *(f"  {name}: {detail}" for name, detail in details.items() if detail)]
 
 
-def _event_lines(warehouse: Warehouse, rows: pd.DataFrame, now_at: datetime) -> list[str]:
+def _event_lines(warehouse: Warehouse, rows: pd.DataFrame, now_at: datetime, has_versions: bool) -> list[str]:
     days = rows.event_day[rows.input == "events"]
     if days.empty:
         return []
     # Stray dates lie outside the span of the usable days.
     starts_at, ends_at = days.min().to_pydatetime(), (days.max() + pd.Timedelta(days=1)).to_pydatetime()
+    sql = _EVENTS_BY_TYPE.replace("{is_first_version}", _IS_FIRST_VERSION if has_versions else "true")
     lines = [
         _EVENT_LINE.format(
             row["event_type"],
@@ -126,7 +132,7 @@ def _event_lines(warehouse: Warehouse, rows: pd.DataFrame, now_at: datetime) -> 
             if row["median_delay"] is None
             else f"{row['median_delay']:,.1f} h, {row['long_delay']:,.1f} h",
         )
-        for row in warehouse.rows(_EVENTS_BY_TYPE, now_at=now_at, starts_at=starts_at, ends_at=ends_at)
+        for row in warehouse.rows(sql, now_at=now_at, starts_at=starts_at, ends_at=ends_at)
     ]
     heading = _EVENT_LINE.format("type", "rows", "customers", "first", "last", "delay: median, 99%")
     return [heading, *lines] if lines else []

@@ -42,10 +42,14 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
     if task.predictor is None:
         return Advice("wait" if task.status == "needs_data" else "stop", task.message)
 
-    skill, chance = (task.tested("roc_auc"), 0.5) if task.is_binary else (task.tested("r2"), 0.0)
-    if skill and (skill["value"] if skill["lower"] is None else skill["lower"]) <= chance:
-        rival = "chance" if task.is_binary else "a constant"
-        return Advice("stop", f"On the test period these scores did not clearly beat {rival}.")
+    metric, chance, rival = ("roc_auc", 0.5, "chance") if task.is_binary else ("r2", 0.0, "a constant")
+    skill = task.tested(metric)
+    validated = (row for row in task.validated if row["metric"] == metric and row["value"] is not None)
+    if (seen := skill or next(validated, None)) and (
+        seen["value"] if seen["lower"] is None else seen["lower"]
+    ) <= chance:
+        where = "On the test period" if skill else "There is no test yet, and in validation"
+        return Advice("stop", f"{where} these scores did not clearly beat {rival}.")
     if any(row["is_ranking_off"] and row["roc_auc"] <= 0.5 for row in task.outcomes):
         return Advice(
             "stop", "The last published scores ranked the outcomes that followed no better than chance."

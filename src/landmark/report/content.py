@@ -13,6 +13,7 @@ Row = dict[str, Any]
 
 _PER_TASK = {
     "metrics": "select * from {metrics} as metrics where split = 'test'",
+    "validated": "select * from {metrics} as metrics where split = 'validation' and is_served",
     "lift": "select * from {lift} as lift order by decile",
     "reliability": "select * from {reliability} as reliability order by bin",
     "backtest": "select * from {studies} as studies where study = 'backtest' order by origin_at",
@@ -76,6 +77,7 @@ class TaskResults:
     scored_count: int
     scored_as_of: datetime | None
     metrics: list[Row] = field(default_factory=list)
+    validated: list[Row] = field(default_factory=list)
     lift: list[Row] = field(default_factory=list)
     reliability: list[Row] = field(default_factory=list)
     backtest: list[Row] = field(default_factory=list)

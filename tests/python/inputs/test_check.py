@@ -13,7 +13,8 @@ def test_the_check_describes_the_input_and_stores_nothing(warehouse):
     rows["available_at"] = days + pd.Timedelta(hours=2)
     rows.loc[50, "Buyer"] = None
     rows.loc[51, "event_type"] = "complaint"
-    warehouse.write("events", rows)
+    rows["event_id"] = rows.index
+    warehouse.write("events", pd.concat([rows, rows[:5].assign(available_at=days[40])]))
     events = {"from": warehouse.settings["events"], "columns": {"customer_id": "Buyer"}}
 
     outcome = warehouse.landmark("check", events=events, tasks=TASKS)
@@ -23,8 +24,8 @@ def test_the_check_describes_the_input_and_stores_nothing(warehouse):
     for expected in [
         "customer_id = Buyer",
         "not mapped: note",
-        "purchase 98 1 2024-01-01 2024-04-09 2.0 h, 2.0 h",
-        "left out 1 of 100 rows (1 no customer_id)",
+        "purchase 103 1 2024-01-01 2024-04-09 2.0 h, 2.0 h",
+        "left out 1 of 105 rows (1 no customer_id)",
         "weekly enough history: 99 days",
         "yearly short history",
         "complains too few outcomes: 1 ",

@@ -226,3 +226,16 @@ def test_the_forecast_serves_on_while_the_first_labels_cannot_be_tested(orders):
         label_end=end, label_available_at=end, label_superseded_at=NEVER,
     )  # fmt: skip
     assert len(labels) > 200 and train(replace(data, label_versions=labels)).model.predictor == "pareto_nbd"
+
+
+@pytest.mark.parametrize(("labelled_count", "is_forecast"), [(40, True), (400, False)])
+def test_the_labels_of_a_few_customers_do_not_replace_a_forecast(
+    orders, monkeypatch, labelled_count, is_forecast
+):
+    monkeypatch.setattr("landmark.learning.short_history.Forecast.has_passed", False)
+    data = young_shop(orders, event="purchase", agg="sum", horizon_days=365)
+    first = data.rows[data.rows["as_of"] == week(12)].head(labelled_count)
+    labels = task(customers=labelled_count, weeks=[12]).label_versions.assign(
+        **{name: first[name].to_numpy() for name in KEY}, label=np.arange(labelled_count, dtype=float)
+    )
+    assert ("too short to learn from" in train(replace(data, label_versions=labels)).message) == is_forecast

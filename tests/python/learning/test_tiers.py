@@ -14,7 +14,12 @@ from landmark.scoring.tier_ranks import tier_ranks
     [(1, [1, 1, 1, 20]), (14, [2, 6, 14, 20]), (15, [3, 7, 15, 20])],
 )
 def test_sevenths_are_rounded_up(likely_count, ends):
-    assert tier_ends(np.repeat([0.5, 0.0], [likely_count, 20 - likely_count]), 0.8) == ends
+    assert tier_ends(np.append(np.linspace(0.5, 0.4, likely_count), np.zeros(20 - likely_count)), 1) == ends
+
+
+def test_equal_scores_share_a_tier():
+    assert set(assign(np.full(70, 0.2), 0.8)) == {TIERS.index("Likely")}
+    assert tier_ends(np.repeat([0.5, 0.4, 0.3], [12, 22, 36]), 1) == [12, 34, 70, 70]
 
 
 @pytest.mark.parametrize("recall", [0.01, 0.5, 1])
@@ -56,4 +61,4 @@ def test_a_quiet_season_changes_no_tier():
 
 def test_a_handful_of_safe_rows_flags_nobody():
     assert tier_ends(np.array([0.002, 0.001]), 0.8, if_few=0.05) == [0, 0, 0, 2]
-    assert tier_ends(np.repeat([0.02, 0.001], 700), 0.8, if_few=0.05) == [100, 300, 700, 1400]
+    assert tier_ends(np.repeat([0.02, 0.001], 700), 0.8, if_few=0.05) == [0, 0, 700, 1400]

@@ -237,6 +237,17 @@ def test_time_travel_fails_if_the_rule_has_hindsight(tmp_path, fault):
 
 
 @pytest.mark.nights
+def test_late_rows_that_bear_their_stamp_are_not_counted_beside_a_few_that_lack_one(tmp_path):
+    rows = feed("purchase", 37, start=NOW - 70 * DAY, end=NOW + 14 * DAY)
+    is_late = during(rows, NOW - 14 * DAY, NOW - 7 * DAY) & (rows.customer_id < 10)
+    rows.loc[is_late, "available_at"] = NOW + DAY / 2
+    rows.loc[~is_late & (rows.index % 25 == 0), "available_at"] = pd.NaT
+    weekly = {"buys": {"label": {"event": "purchase", "horizon_days": 7}}}
+    warehouse = shop(tmp_path, rows, tasks=weekly, studies=[], audit_cutoffs=1).build()
+    assert warehouse.build("landmark__late_rows", now=str(NOW + DAY)).query("from landmark__late_rows").empty
+
+
+@pytest.mark.nights
 def test_late_rows_without_available_at_are_counted_and_lengthen_the_allowance(tmp_path):
     rows = feed("purchase", 37, start=NOW - 70 * DAY, end=NOW + 14 * DAY).drop(columns="available_at")
     is_late = during(rows, NOW - 14 * DAY, NOW - 7 * DAY) & (rows.customer_id < 40)
