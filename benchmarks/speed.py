@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import duckdb
 import pandas as pd
@@ -165,15 +164,14 @@ def ten_times(folder: Path) -> Iterator[str]:
 def heavy_customer(folder: Path) -> Iterator[str]:
     label = {"event": "return", "horizon_days": 30}
     tasks = {"returned": {"every": "event", "population": {"event": "purchase"}, "label": label}}
-    for count, limit in [(60_000, "3GB"), (250_000, "3GB"), (1_000_000, "3GB"), (1_000_000, "450MB")]:
+    for count in (60_000, 250_000, 1_000_000):
         settings = {
             "events": str(simulated_events.wholesaler(folder, count)),
             "now": str(END),
             "tasks": tasks,
         }
-        with patch.dict(os.environ, LANDMARK_MEMORY=limit):
-            cost = build(folder / f"heavy_{count}_{limit}", settings, "landmark__time_travel")
-        yield f"One customer with {count:,} lines, through time travel, with DuckDB held to {limit} | {cost}; {slowest(cost)}"
+        cost = build(folder / f"heavy_{count}", settings, "landmark__time_travel")
+        yield f"One customer with {count:,} lines, through time travel | {cost}; {slowest(cost)}"
 
 
 def small_night(folder: Path) -> Iterator[str]:
