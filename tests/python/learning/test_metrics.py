@@ -77,8 +77,7 @@ def test_tiers_split_by_rank():
         "Unlikely",
         "Likely",
         "Extremely Likely",
-        "Very Likely",
-        *["Likely"] * 3,
+        *["Likely"] * 4,
         "Very Likely",
     ]
 
