@@ -61,7 +61,7 @@ class History:
         self.now = pd.Timestamp(data.now)
         self.is_binary = data.task.is_binary
         self.label_days = float(data.task.label_days)
-        self._data = data
+        self.data = data
         self._readable = set(self.catalog["feature"]) & set(data.rows.columns)
         self._numbers = {
             name: data.rows[name].to_numpy() for name in self._readable if data.rows[name].dtype == np.float32
@@ -94,11 +94,9 @@ class History:
         block = np.empty((len(numeric), len(positions)), np.float32)
         for values, name in zip(block, numeric, strict=True):
             self._numbers[name].take(positions, out=values, mode="clip")
-        frame = pd.DataFrame(block.T, self._data.rows.index[positions], numeric, copy=False)
+        frame = pd.DataFrame(block.T, self.data.rows.index[positions], numeric, copy=False)
         others = [name for name in names if name in self._readable and name not in self._numbers]
-        return (
-            pd.concat([frame, self._data.rows[others].take(positions)], axis="columns") if others else frame
-        )
+        return pd.concat([frame, self.data.rows[others].take(positions)], axis="columns") if others else frame
 
     def without_held_out(self, sample: pd.DataFrame) -> "History":
         """Less the customers who were there during a sample and are not in it, for a model that reads whole pasts."""
@@ -136,7 +134,7 @@ class History:
         A gap in the feed is among `outcomes` as an indeterminate one, so follow-up stops there. A row that is
         censored by the start of its window was never followed, and is left out.
         """
-        outcomes, watermarks = self._data.outcomes, self._data.watermarks
+        outcomes, watermarks = self.data.outcomes, self.data.watermarks
         if outcomes is None or watermarks is None:
             raise ValueError("A task that predicts survival needs `outcomes` and `watermarks`.")
         watermark = watermarks.loc[watermarks["recorded_at"] <= cutoff, "complete_through"].max()

@@ -162,10 +162,8 @@ def _fit(each: Input, values: np.ndarray, outcomes: _Outcomes, is_chance: bool) 
 
     count, weight, label = outcomes.count[is_known], outcomes.weight[is_known], outcomes.label[is_known]
     term = signed_log(values[is_known]) if is_chance else values[is_known]
-    centre = weight @ term / weight.sum()
-    spread = (
-        np.sqrt(count @ np.square(term - count @ term / count.sum()) / count.sum()) if len(term) > 1 else 1
-    )
+    centre, varies = np.average(term, weights=weight), len(term) > 1
+    spread = np.sqrt(np.cov(term, fweights=count, ddof=0)) if varies else 1
     terms, line = np.array([np.ones(len(term)), (term - centre) / spread]), np.array([if_known, 0.0])
     ridge = np.eye(2) * weight.sum() / count.sum() * (0.1 if is_chance else 1e-6)
     for _ in range(8 if is_chance else 1):  # Newton's method, of which a least-squares fit takes one step.
@@ -175,5 +173,5 @@ def _fit(each: Input, values: np.ndarray, outcomes: _Outcomes, is_chance: bool) 
         line += step / max(np.abs(step).max(), 1) if is_chance else step
         if np.abs(step).max() < 1e-9:
             break
-    slope = line[1] / spread if len(term) > 1 else 0.0
+    slope = line[1] / spread if varies else 0.0
     return replace(rule, intercept=round(float(line[0] - slope * centre), 8), slope=float(f"{slope:.8g}"))

@@ -36,5 +36,5 @@ def tier_ends(score: np.ndarray, recall: float, if_few: float | None = None) -> 
 
 def assign(score: np.ndarray, recall: float) -> np.ndarray:
     """The tier of each row of one population, as its place in `TIERS`."""
-    rows_ahead = np.argsort(np.argsort(-score, kind="stable"))
+    rows_ahead = np.searchsorted(np.sort(-score), -score)
     return np.searchsorted(tier_ends(score, recall), rows_ahead, side="right")

@@ -34,9 +34,7 @@ def validate(data: TaskData, unseen_from: datetime | None = None) -> Validation:
     It raises `NeedsDataError` where a training would find too little.
     """
     history, giveaways = without_giveaways(data)
-    found = _of_forecast(history, unseen_from) or _of_labels(
-        data.without(giveaways.caught), history, unseen_from
-    )
+    found = _of_forecast(history, unseen_from) or _of_labels(history, unseen_from)
     return replace(found, giveaways=giveaways.caught)
 
 
@@ -53,10 +51,10 @@ def _of_forecast(history: History, unseen_from: datetime | None) -> Validation |
     return replace(found, split=found.split | {"horizon_days": look.days})
 
 
-def _of_labels(data: TaskData, history: History, unseen_from: datetime | None) -> Validation:
+def _of_labels(history: History, unseen_from: datetime | None) -> Validation:
     if unseen_from and plan_split(history, history.now).cutoff > pd.Timestamp(unseen_from):
         task = history.task.model_copy(update={"test_from": unseen_from})
-        history = History(replace(data, task=task))
+        history = History(replace(history.data, task=task))
         try:
             plan_split(history, history.now)
         except NeedsDataError:

@@ -70,10 +70,9 @@ def describe_inputs(
 ) -> str:
     """`warehouse` names the typed events as `{events}`. The verdict's problems are left to the caller to raise."""
     rows = usable(read_profile(profile))
-    has_versions = any(plan.input == "events" and "event_id" in plan.kinds for plan in plans)
     sections = {
         "Read": [line for plan in plans for source in plan.sources for line in _source_lines(source)],
-        f"Events up to {now_at:%Y-%m-%d %H:%M} UTC": _event_lines(warehouse, rows, now_at, has_versions),
+        f"Events up to {now_at:%Y-%m-%d %H:%M} UTC": _event_lines(warehouse, rows, now_at),
         "Left out": verdict.left_out or ([] if verdict.problems else ["Nothing."]),
         "Tasks": []
         if verdict.problems
@@ -114,12 +113,13 @@ def _source_lines(source: SourcePlan) -> list[str]:
     return [source.place, *(f"  {name}: {detail}" for name, detail in details.items() if detail)]
 
 
-def _event_lines(warehouse: Warehouse, rows: pd.DataFrame, now_at: datetime, has_versions: bool) -> list[str]:
+def _event_lines(warehouse: Warehouse, rows: pd.DataFrame, now_at: datetime) -> list[str]:
     days = rows.event_day[rows.input == "events"]
     if days.empty:
         return []
     # Stray dates lie outside the span of the usable days.
     starts_at, ends_at = days.min().to_pydatetime(), (days.max() + pd.Timedelta(days=1)).to_pydatetime()
+    has_versions = "event_id" in warehouse.arrow("select * from {events} as events limit 0").column_names
     sql = _EVENTS_BY_TYPE.replace("{is_first_version}", _IS_FIRST_VERSION if has_versions else "true")
     lines = [
         _EVENT_LINE.format(
