@@ -50,9 +50,7 @@
 {% endmacro %}
 
 
-{% macro never() %}
-    {{ return(false) }}
-{% endmacro %}
+{% macro never() %}{{ return(false) }}{% endmacro %}
 
 
 {#

@@ -5,6 +5,4 @@
 
 
 {# The simulation runs 11 weeks past the demo's `landmark_now`, so that builds can step forward. #}
-{% macro demo_weeks() %}
-    {{ return(141) }}
-{% endmacro %}
+{% macro demo_weeks() %}{{ return(141) }}{% endmacro %}

@@ -1,7 +1,5 @@
 {# The draw named `purpose` for the row that `key`, a list of columns, identifies. #}
-{% macro demo_draw(purpose, key) %}
-    {{ return(landmark.draw(landmark.literal(purpose), key)) }}
-{% endmacro %}
+{% macro demo_draw(purpose, key) %}{{ return(landmark.draw(landmark.literal(purpose), key)) }}{% endmacro %}
 
 
 {# Multiplies a chance: the named true effect where `condition` holds, otherwise 1. #}

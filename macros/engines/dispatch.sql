@@ -21,14 +21,12 @@
 
 {% macro text_matches(text, pattern) %}{{ return(adapter.dispatch('text_matches', 'landmark')(text, pattern)) }}{% endmacro %}
 
-{% macro text_replace(text, pattern, replacement) %}
-    {{ return(adapter.dispatch('text_replace', 'landmark')(text, pattern, replacement)) }}
-{% endmacro %}
+{% macro text_replace(text, pattern, replacement) %}{{ return(adapter.dispatch('text_replace', 'landmark')(text, pattern, replacement)) }}{% endmacro %}
 
 {# Text as a time, by the first of the planned patterns that fits. `form` says if they have an offset or a short year. #}
 {% macro try_patterns(text, patterns, form={}) %}{{ return(adapter.dispatch('try_patterns', 'landmark')(text, patterns, form)) }}{% endmacro %}
 
 {# The two conditions by which a `landmark_changed_rows` table computes only a part of its rows. Elsewhere both are true. #}
-{% macro in_batch(customer_id) %}{{ return(adapter.dispatch('in_batch', 'landmark')(customer_id)) }}{% endmacro %}
+{% macro in_batch(key) %}{{ return(adapter.dispatch('in_batch', 'landmark')(key)) }}{% endmacro %}
 
 {% macro is_pending(moment) %}{{ return(adapter.dispatch('is_pending', 'landmark')(moment)) }}{% endmacro %}

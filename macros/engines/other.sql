@@ -12,10 +12,11 @@
 
 {# The plain spellings, which DuckDB alone has a reason to replace. #}
 {% macro default__as_instant(instant) %}{{ instant }}{% endmacro %}
-{% macro default__in_batch(customer_id) %}true{% endmacro %}
+{% macro default__in_batch(key) %}true{% endmacro %}
 {% macro default__is_pending(moment) %}true{% endmacro %}
 {% macro default__just_before() %}1 preceding{% endmacro %}
 {% macro default__stamp_in_utc(timestamp) %}{{ timestamp }}{% endmacro %}
+{% macro default__uncollated(text) %}{{ text }}{% endmacro %}
 
 
 {# In another warehouse dbt still wants a spelling of all that is dispatched. #}

@@ -7,9 +7,7 @@
 {%- endmacro %}
 
 
-{% macro leaves_us(known_until) -%}
-    ({{ landmark.micros(known_until) }} - 1)
-{%- endmacro %}
+{% macro leaves_us(known_until) %}({{ landmark.micros(known_until) }} - 1){% endmacro %}
 
 
 {% macro period_start(micros, period) %}

@@ -48,10 +48,10 @@ select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contra
     mapped as (
         select
             {%- for name, column in checked.items() %}
-            ({{ column.sql if column.is_expression else landmark.quote_name('#' ~ column.name) }}) as raw_{{ name }},
+            {{ landmark.raw_value(column, source) }} as raw_{{ name }},
             {%- endfor %}
             {%- for field in source.output_fields.values() %}
-            {{ landmark.quote_name('#' ~ field.name) if field.name else 'null' }} as raw_field_{{ loop.index }},
+            {{ landmark.raw_value(field, source) if field.name else 'null' }} as raw_field_{{ loop.index }},
             {%- endfor %}
             {%- for rival in source.stamp_rivals or [] %}
             {{ landmark.quote_name('#' ~ rival) }} as raw_rival_{{ loop.index }},
@@ -210,6 +210,13 @@ select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contra
     {%- if erases_visitors %}
     and (not is_erased_visitor_id or ({{ source.input == 'events' }} and customer_id is not null and rule_no is null))
     {%- endif %}
+{% endmacro %}
+
+
+{# A table's collation would follow its text into every later step, where SQL would take as equal what a hash or Python does not. #}
+{% macro raw_value(column, source) %}
+    {% set value = '(' ~ column.sql ~ ')' if column.is_expression else landmark.quote_name('#' ~ column.name) %}
+    {{ return(value if source.is_file or column.family != 'text' else adapter.dispatch('uncollated', 'landmark')(value)) }}
 {% endmacro %}
 
 

@@ -1,8 +1,6 @@
 {# The little that dbt has to know of the vars before any Python has run. Python checks them, in landmark.plan. #}
 
-{% macro version() %}
-    {{ return('0.2.0') }}
-{% endmacro %}
+{% macro version() %}{{ return('0.2.0') }}{% endmacro %}
 
 
 {% macro fail(message) %}

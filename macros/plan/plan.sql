@@ -35,6 +35,4 @@
 
 
 {# For a command that runs a model's SQL with nothing built. #}
-{% macro rendered(code) %}
-    {{ return(render(code)) }}
-{% endmacro %}
+{% macro rendered(code) %}{{ return(render(code)) }}{% endmacro %}

@@ -1,9 +1,7 @@
 {# Times are UTC timestamps in tables, and whole microseconds since 1970 wherever they are added or bucketed. #}
 
 {# A length of time in microseconds, as a Jinja number. #}
-{% macro days(count=1) %}
-    {{ return((count * 86400000000) | round | int) }}
-{% endmacro %}
+{% macro days(count=1) %}{{ return((count * 86400000000) | round | int) }}{% endmacro %}
 
 
 {# Rounds microseconds down to a multiple of `step`, counted from a Monday midnight (1 January of year 1). #}
@@ -23,14 +21,10 @@
 
 
 {# With `start_of_time`, closes every interval that is open, so that no time condition has to allow for NULL. #}
-{% macro end_of_time() -%}
-    timestamp '9000-01-01 00:00:00'
-{%- endmacro %}
+{% macro end_of_time() %}timestamp '9000-01-01 00:00:00'{% endmacro %}
 
 
-{% macro start_of_time() -%}
-    timestamp '1600-01-01 00:00:00'
-{%- endmacro %}
+{% macro start_of_time() %}timestamp '1600-01-01 00:00:00'{% endmacro %}
 
 
 {# The first whole hour at or after a time. #}

@@ -1,3 +1,6 @@
+{{ config(materialized='landmark_changed_rows', meta={'dated_by': 'as_of', 'batched_by': 'snapshot'}) }}
+-- depends_on: {{ ref('landmark__plan') }}
+
 {#- A customer stands for this many items, and so does an item. That keeps the work in proportion to the customers. #}
 {% set breadth = 40 %}
 
@@ -10,7 +13,7 @@ with items as (
         snapshot_no,
         popular_place as item_no
     from {{ ref('landmark__popularity') }}
-    where customers_364d > 1
+    where customers_364d > 1 and {{ landmark.in_batch('as_of') }} and {{ landmark.is_pending('as_of') }}
 ),
 
 tastes as (

@@ -1,3 +1,7 @@
+{{ config(materialized='landmark_changed_rows', meta={'dated_by': 'as_of', 'batched_by': 'snapshot'}) }}
+-- depends_on: {{ ref('landmark__plan') }}
+{% set is_in_hand = landmark.in_batch('as_of') ~ ' and ' ~ landmark.is_pending('as_of') %}
+
 with tasks as (
     select * from {{ ref('landmark__tasks') }}
     where per is not null
@@ -5,10 +9,12 @@ with tasks as (
 
 holdings as (
     select * from {{ ref('landmark__holdings') }}
+    where {{ is_in_hand }}
 ),
 
 popularity as (
     select * from {{ ref('landmark__popularity') }}
+    where {{ is_in_hand }}
 ),
 
 members as (
@@ -22,7 +28,7 @@ members as (
             calendar.task = memberships.task
             and calendar.as_of >= memberships.met_from
             and calendar.as_of < memberships.met_until
-    where memberships.purpose = 'entry' and calendar.task in (select tasks.task from tasks)
+    where memberships.purpose = 'entry' and calendar.task in (select tasks.task from tasks) and {{ is_in_hand }}
 ),
 
 -- What is offered to everybody. Where a customer's own do not count, the list is longer, as they may have much of it.
@@ -78,6 +84,7 @@ offers as (
         affinity,
         related_place
     from {{ ref('landmark__affinities') }}
+    where {{ is_in_hand }}
 
     union all
 

@@ -5,7 +5,7 @@
     look-back to outrun: a row that came late, changed or vanished is found however old it is. The model's `meta` has:
 
     dated_by      the time of one of its rows.
-    is_batched    it computes a share of the customers at a time.
+    batched_by    `customer` or `snapshot`, if it computes a share of those at a time. batches.sql says how many.
     reads_source  it has one row for each of a source's.
 
     The SQL is hashed too, less what stands between /* nightly */ and /* end */, such as a list of files.
@@ -49,18 +49,17 @@
 
     {{ get_assert_columns_equivalent(sql) if is_whole and config.get('contract').enforced }}
     {% call statement('main') %}
-        {{ 'create or replace table {} as select * from ({}\n) as computed limit 0;'.format(this, sql) if is_whole }}
         set variable landmark_kept_through = cast({{ landmark.literal(none if is_whole else kept_through) }} as timestamp);
-        delete from {{ this }} where {{ landmark.is_pending(meta.dated_by) if has_changed else 'false' }}
+        {{ 'delete from {} where {}'.format(this, landmark.is_pending(meta.dated_by)) if has_changed and not is_whole }}
     {% endcall %}
 
-    {% set batch_count = run_query(landmark.feature_batch_count())[0][0] | int if meta.is_batched and has_changed else 1 %}
-    {% for batch in range(batch_count) if has_changed %}
-        {{ log('Landmark: ' ~ name ~ ', batch ' ~ loop.index ~ ' of ' ~ batch_count, info=batch_count > 1) }}
+    {% set batch_count = run_query(landmark['batches_by_' ~ meta.batched_by]())[0][0] | int if meta.batched_by and has_changed else 1 %}
+    {% for batch in range(batch_count or is_whole | int) if has_changed %}
+        {{ log('Landmark: ' ~ name ~ ', batch ' ~ loop.index ~ ' of ' ~ loop.length, info=loop.length > 1) }}
         {% call statement() %}
-            set variable landmark_batch_from = cast({{ 2 ** 64 * batch // batch_count if batch_count > 1 else 'null' }} as ubigint);
-            set variable landmark_batch_through = cast({{ 2 ** 64 * (batch + 1) // batch_count - 1 }} as ubigint);
-            insert into {{ this }}
+            set variable landmark_batch_from = cast({{ 2 ** 64 * batch // loop.length if loop.length > 1 else 'null' }} as ubigint);
+            set variable landmark_batch_through = cast({{ 2 ** 64 * loop.index // loop.length - 1 }} as ubigint);
+            {{ ('create or replace table {} as' if is_whole and loop.first else 'insert into {}').format(this) }}
             select * from (
                 {{ sql }}
             ) as computed
@@ -90,13 +89,3 @@
     ) }}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
-
-
-{# A snapshot row is as wide as an event for every 20 of its totals, and at least as four. #}
-{% macro feature_batch_count() %}
-    select sign(count(*)) * ceil(greatest(
-        count(*) * greatest(4, {{ landmark.feature_plan().totals | length }} / 20),
-        (select sum(row_count) from {{ ref('landmark__feed_days') }})
-    ) / {{ landmark.plan().settings.batch_rows }})
-    from (select distinct customer_id, as_of from {{ ref('landmark__spine') }} where {{ landmark.is_pending('as_of') }}) as pending
-{% endmacro %}

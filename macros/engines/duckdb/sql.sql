@@ -30,6 +30,9 @@
     regexp_replace({{ text }}, {{ landmark.literal(pattern) }}, {{ landmark.literal(replacement) }}, 'g')
 {%- endmacro %}
 
+{# A cast keeps the collation, and `collate` would only give it another. #}
+{% macro duckdb__uncollated(text) %}decode(encode(cast({{ text }} as string))){% endmacro %}
+
 {# An instant in nanoseconds has no `epoch_us`. #}
 {% macro duckdb__as_instant(instant) %}cast({{ instant }} as timestamptz){% endmacro %}
 
@@ -40,10 +43,10 @@
 {%- endmacro %}
 
 {# A range and not a remainder, which DuckDB would not test until it had read every column. #}
-{% macro duckdb__in_batch(customer_id) -%}
+{% macro duckdb__in_batch(key) -%}
     (
         getvariable('landmark_batch_from') is null
-        or hash({{ customer_id }}, 'batch') between getvariable('landmark_batch_from') and getvariable('landmark_batch_through')
+        or hash({{ key }}, 'batch') between getvariable('landmark_batch_from') and getvariable('landmark_batch_through')
     )
 {%- endmacro %}
 

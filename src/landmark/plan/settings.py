@@ -135,7 +135,7 @@ class Settings(Declaration):
     audit_customers: Count = key(100, "How many customers each build's time travel recomputes.")
     audit_cutoffs: Count = key(2, "How many moments each build's time travel goes back to.")
     batch_rows: Count = key(
-        2_000_000, "Features are built in batches of about this many rows, to bound memory."
+        2_000_000, "Features and candidates are built in batches of about this many rows, to bound memory."
     )
     max_spine_rows: Count = key(
         300_000_000, "A build is refused if the tasks' snapshots, lines and episodes come to more rows."

@@ -33,6 +33,7 @@ FEATURES = {
     "waits": {"event": "purchase", "agg": "gap_mean", "days": [14]},
 }
 TABLES = ["stored_events", "arrival_hours", "spine", "features", "label_versions"]
+LISTS = ["affinities", "candidates"]
 WHOLE = dict.fromkeys(TABLES, "computed whole")
 
 
@@ -42,19 +43,28 @@ def shop(home, tasks, events, identities, **settings):
 
 
 def build(warehouse, day, *words, **settings):
-    """What each table says that it did."""
+    """What each table says that it did. Those of lists are left out where no task has any."""
     warehouse.settings["now"] = str(START + pd.Timedelta(days=day))
     selection = ["--select", "+landmark__features", "+landmark__label_versions"]
     outcome = warehouse.dbt("run", *selection, *words, **settings)
     assert outcome.success, outcome.log
-    return dict(
-        re.findall(r"created sql landmark_changed_rows model \S+landmark__(\w+).*\[(.+) in ", outcome.log)
-    )
+    done = re.findall(r"created sql landmark_changed_rows model \S+landmark__(\w+).*\[(.+) in ", outcome.log)
+    return {table: words for table, words in done if table in tables_of(warehouse)}
+
+
+def tables_of(warehouse):
+    return TABLES + LISTS * any("per" in task["label"] for task in warehouse.settings["tasks"].values())
+
+
+def days_kept(done):
+    """The day up to which each table was kept."""
+    times = {table: pd.Timestamp(words.removeprefix("kept through ")) for table, words in done.items()}
+    return {table: (time - START).days for table, time in times.items()}
 
 
 def assert_equal_to_scratch(warehouse, folder):
     scratch = Warehouse(folder, **warehouse.settings).build("landmark__features", "landmark__label_versions")
-    for table in TABLES:
+    for table in tables_of(warehouse):
         ours, theirs = (each.query(f"from landmark__{table} order by all") for each in (warehouse, scratch))
         assert len(theirs)
         pd.testing.assert_frame_equal(ours, theirs, check_exact=True, obj=table)
@@ -70,10 +80,9 @@ def test_a_night_does_only_new_work(tmp_path):
     assert build(nightly, 57, batch_rows=300) == WHOLE
 
     # Late events keep arriving. Only the labels go back for them, and the spine for yesterday's snapshot.
-    done = build(nightly.write("events", arrived(events, 58)), 58)
-    kept = {table: pd.Timestamp(words.removeprefix("kept through ")) for table, words in done.items()}
-    assert kept.pop("label_versions") > START + pd.Timedelta(days=7)
-    assert min(kept.values()) > START + pd.Timedelta(days=56)
+    kept = days_kept(build(nightly.write("events", arrived(events, 58)), 58))
+    assert kept.pop("label_versions") > 7
+    assert min(kept.values()) >= 56
     assert_equal_to_scratch(nightly, tmp_path / "scratch")
 
     assert build(nightly, 58) == dict.fromkeys(TABLES, "unchanged")
@@ -99,12 +108,14 @@ def test_builds_in_any_sequence_equal_one_from_scratch(tmp_path):
 
     def night(day, rows):
         nightly.write("events", rows).settings["events"] = source
-        assert "computed whole" not in build(nightly, day).values()
+        done = {table: words for table, words in build(nightly, day).items() if words != "unchanged"}
+        return days_kept(done)
 
     nightly.settings["events"] = source
-    build(nightly, 57)
-    night(58, events)
-    night(68, events)
+    build(nightly, 57, batch_rows=300)
+    # Lines and episodes take the spine back one horizon, and lists go back to the last build's Monday.
+    assert night(58, events).items() >= {"spine": 48, "features": 57}.items()
+    assert night(68, events).items() >= {"spine": 49, "features": 58, "candidates": 55}.items()
     assert_equal_to_scratch(nightly, tmp_path / "after nights")
 
     # Rows that arrived in the sixth week change, vanish and appear, and one has no time; then the clock jumps back.
@@ -114,10 +125,9 @@ def test_builds_in_any_sequence_equal_one_from_scratch(tmp_path):
     changed, vanished, copied = np.array_split(random.permutation(old), 3)
     events.loc[changed, "value"] = 777
     copies = events.loc[copied].assign(event_id=None)
-    night(
-        60,
-        pd.concat([events.drop(vanished), copies, copies[:1].assign(event_time=pd.NaT, available_at=pd.NaT)]),
-    )
+    timeless = copies[:1].assign(event_time=pd.NaT, available_at=pd.NaT)
+    kept = night(60, pd.concat([events.drop(vanished), copies, timeless]))
+    assert kept["stored_events"] == kept["spine"] == kept["features"] == 35
     assert_equal_to_scratch(nightly, tmp_path / "after changes")
 
 
@@ -145,6 +155,38 @@ def test_the_work_schema_is_made_where_no_selected_model_is_in_it(tmp_path):
     assert outcome.success and "computed whole" in outcome.log
 
 
+def test_a_table_under_another_name_is_not_taken_for_the_kept_one(tmp_path):
+    """Under its first name it has the same number of rows as the hashes say, and older values."""
+    project, (events, identities) = host_project(tmp_path / "project"), random_inputs(3, 600)
+    warehouse = shop(tmp_path / "home", WEEKLY, events, identities, project=project)
+    renamed = host_project(tmp_path / "renamed")
+    with (renamed / "dbt_project.yml").open("a") as file:
+        file.write("models: {landmark: {features: {landmark__features: {+alias: inputs}}}}")
+    build(warehouse, 57)
+    warehouse.write("events", events.assign(value=events.value + 1))
+    build(Warehouse(warehouse.home, renamed, **warehouse.settings), 57)
+
+    assert build(warehouse, 57)["features"] == "computed whole"
+    assert warehouse.query("from landmark__features except from inputs").empty
+
+
+def test_a_sources_collation_ends_with_its_own_sql(tmp_path):
+    project = host_project(tmp_path / "project")
+    (project / "models").mkdir(exist_ok=True)
+    (project / "models/sources.yml").write_text("sources: [{name: main, tables: [{name: orders}]}]")
+    orders = {"source": "main", "from": "orders", "event_type": "purchase", "where": "status = 'paid'"}
+    warehouse = Warehouse(tmp_path / "home", project, events=orders, tasks=WEEKLY, now="2024-02-01")
+    warehouse.query("""
+        create table orders (customer_id text collate nocase, status text collate nocase, event_time timestamp);
+        insert into orders values ('ab', 'paid', '2024-01-05 10:00'), ('ab', 'PAID', '2024-01-06 10:00')
+    """)
+    people = "select distinct customer_id from landmark__stored_events order by all"
+    assert list(warehouse.build("landmark__stored_events").query(people).customer_id) == ["ab"]
+
+    warehouse.query("update orders set customer_id = 'AB' where day(event_time) = 6")
+    assert list(warehouse.build("landmark__stored_events").query(people).customer_id) == ["AB", "ab"]
+
+
 def test_a_row_from_the_future_is_taken_when_its_time_has_come(tmp_path):
     events, identities = random_inputs(3, 600)
     events.loc[0, ["event_time", "available_at"]] = pd.Timestamp("2190-01-01")
@@ -170,11 +212,11 @@ def test_a_source_that_lacked_rows_while_it_was_stored_is_stored_again(tmp_path)
     assert "computed whole" in warehouse.dbt("run", "--select", "+landmark__stored_events").log
 
 
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("table", TABLES + LISTS)
 def test_the_changes_account_for_all_that_a_table_reads(table):
     (model,) = ROOT.glob(f"models/*/landmark__{table}.sql")
     macros = (ROOT / "macros/engines/duckdb/changes.sql").read_text("utf-8").split("\n\n\n")
     (changes,) = (each for each in macros if f"macro changes_of_{table}(" in each)
     read, hashed = (set(re.findall(r"ref\('(\w+)'\)", sql)) for sql in (model.read_text("utf-8"), changes))
-    # That one only stops a spine that is too large.
-    assert read - {"landmark__spine_size"} <= hashed
+    # One only stops a spine that is too large. What a model takes from the other is in its SQL, which is hashed.
+    assert read - {"landmark__spine_size", "landmark__plan"} <= hashed

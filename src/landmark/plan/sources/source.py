@@ -45,6 +45,7 @@ class SourcePlan:
     label: str
     var: str
     place: str
+    is_file: bool
     reader: str
     setup: list[str]
     notes: list[str]
@@ -152,6 +153,7 @@ def _plan(
         label=source.label,
         var=source.var,
         place=source.place,
+        is_file=source.is_file,
         reader=lines.reader,
         setup=list(reader.setup),
         notes=list(reader.notes),
