@@ -1,3 +1,4 @@
+{%- set week = landmark.days(7) -%}
 -- Without available_at, only the builds can tell when a row came: each one counts the rows of every week.
 with build as (
     select
@@ -42,15 +43,14 @@ logged as (
     where counts.input = 'events'
 ),
 
-days as (
+unstamped as (
     select
         row_type as feed,
-        event_day,
-        arrival_day,
-        assumed_count,
-        row_count - assumed_count as stamped_count
+        {{ landmark.from_micros(landmark.floor_micros(landmark.micros('cast(event_day as timestamp)'), week)) }} as week_at,
+        sum(assumed_count) as row_count
     from {{ ref('landmark__input_profile') }}
-    where input = 'events' and reason is null and is_arrived
+    where input = 'events' and reason is null and is_arrived and assumed_count > 0
+    group by 1, 2
 ),
 
 weeks as (
@@ -63,7 +63,7 @@ weeks as (
     from logged
     where
         row_type in (select task_feeds.feed from {{ ref('landmark__task_feeds') }} as task_feeds)
-        and row_type in (select days.feed from days where days.assumed_count > 0)
+        and row_type in (select unstamped.feed from unstamped)
     group by row_type, runs_back, now_at, week_at
 ),
 
@@ -95,28 +95,30 @@ gains as (
 ),
 
 -- Where only some rows lack available_at, those whose stamp says that they came between the two builds are no news.
-unexplained as (
+stamped as (
     select
         gains.feed,
         gains.runs_back,
         gains.week_at,
-        gains.now_at,
-        gains.unseen_at,
-        gains.row_count,
-        least(
-            gains.gained_count - sum(
-                case
-                    when days.arrival_day between cast(gains.unseen_at as date) and cast(gains.now_at as date)
-                        then days.stamped_count
-                    else 0
-                end
-            ),
-            sum(days.assumed_count)
-        ) as late_count
+        count(*) as row_count
     from gains
-    inner join days
-        on gains.feed = days.feed and days.event_day between cast(gains.week_at as date) and cast(gains.week_at as date) + 6
-    group by gains.feed, gains.runs_back, gains.week_at, gains.now_at, gains.unseen_at, gains.row_count, gains.gained_count
+    inner join {{ ref('landmark__typed_events') }} as events
+        on
+            gains.feed = events.event_type
+            and {{ landmark.micros('gains.week_at') }} = {{ landmark.floor_micros(landmark.micros('events.event_time'), week) }}
+            and gains.unseen_at < events.available_at
+            and gains.now_at >= events.available_at
+    where events.exclusion_reason is null and not events.is_availability_assumed
+    group by gains.feed, gains.runs_back, gains.week_at
+),
+
+unexplained as (
+    select
+        gains.*,
+        least(gains.gained_count - coalesce(stamped.row_count, 0), unstamped.row_count) as late_count
+    from gains
+    inner join unstamped on gains.feed = unstamped.feed and gains.week_at = unstamped.week_at
+    left join stamped on gains.feed = stamped.feed and gains.runs_back = stamped.runs_back and gains.week_at = stamped.week_at
 )
 
 select

@@ -237,14 +237,23 @@ def test_time_travel_fails_if_the_rule_has_hindsight(tmp_path, fault):
 
 
 @pytest.mark.nights
-def test_late_rows_that_bear_their_stamp_are_not_counted_beside_a_few_that_lack_one(tmp_path):
-    rows = feed("purchase", 37, start=NOW - 70 * DAY, end=NOW + 14 * DAY)
-    is_late = during(rows, NOW - 14 * DAY, NOW - 7 * DAY) & (rows.customer_id < 10)
-    rows.loc[is_late, "available_at"] = NOW + DAY / 2
-    rows.loc[~is_late & (rows.index % 25 == 0), "available_at"] = pd.NaT
+def test_of_late_rows_only_those_without_a_stamp_are_counted_and_they_stay_counted(tmp_path):
+    """Builds are at 02:00. Stamped rows come just before the first, and just after the second."""
+    rows, hour = feed("purchase", 37, start=NOW - 70 * DAY, end=NOW + 14 * DAY), DAY / 24
+    in_week = during(rows, NOW - 14 * DAY, NOW - 7 * DAY)
+    is_unstamped = in_week & rows.customer_id.between(20, 29)
+    rows.loc[in_week & (rows.customer_id < 20), "available_at"] = NOW + hour
+    rows.loc[in_week & rows.customer_id.between(30, 49), "available_at"] = NOW + DAY + 3 * hour
+    rows.loc[is_unstamped | (~in_week & (rows.index % 25 == 0)), "available_at"] = pd.NaT
     weekly = {"buys": {"label": {"event": "purchase", "horizon_days": 7}}}
-    warehouse = shop(tmp_path, rows, tasks=weekly, studies=[], audit_cutoffs=1).build()
-    assert warehouse.build("landmark__late_rows", now=str(NOW + DAY)).query("from landmark__late_rows").empty
+    warehouse = shop(tmp_path, rows[~is_unstamped], tasks=weekly, studies=[], audit_cutoffs=1)
+    warehouse.build(now=str(NOW + 2 * hour))
+
+    counts = "select late_count from landmark__late_rows"
+    warehouse.write("events", rows).build(now=str(NOW + DAY + 2 * hour))
+    assert list(warehouse.query(counts).late_count) == [is_unstamped.sum()]
+    warehouse.build("landmark__late_rows", now=str(NOW + 2 * DAY + 2 * hour))
+    assert list(warehouse.query(counts).late_count) == [is_unstamped.sum()]
 
 
 @pytest.mark.nights
