@@ -19,6 +19,8 @@
 
 {% macro count_up_to(last) %}{{ return(adapter.dispatch('count_up_to', 'landmark')('cast(' ~ last ~ ' as bigint)')) }}{% endmacro %}
 
+{% macro uncollated(text) %}{{ return(adapter.dispatch('uncollated', 'landmark')(text)) }}{% endmacro %}
+
 {% macro text_matches(text, pattern) %}{{ return(adapter.dispatch('text_matches', 'landmark')(text, pattern)) }}{% endmacro %}
 
 {% macro text_replace(text, pattern, replacement) %}{{ return(adapter.dispatch('text_replace', 'landmark')(text, pattern, replacement)) }}{% endmacro %}

@@ -16,7 +16,6 @@
 {% macro default__is_pending(moment) %}true{% endmacro %}
 {% macro default__just_before() %}1 preceding{% endmacro %}
 {% macro default__stamp_in_utc(timestamp) %}{{ timestamp }}{% endmacro %}
-{% macro default__uncollated(text) %}{{ text }}{% endmacro %}
 
 
 {# In another warehouse dbt still wants a spelling of all that is dispatched. #}
@@ -33,3 +32,4 @@
 {% macro default__to_utc(timestamp, timezone) %}{% endmacro %}
 {% macro default__try_instant(text) %}{% endmacro %}
 {% macro default__try_patterns(text, patterns, form) %}{% endmacro %}
+{% macro default__uncollated(text) %}{% endmacro %}

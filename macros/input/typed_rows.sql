@@ -216,7 +216,7 @@ select * from ({{ landmark.unpivot_versions(source, rows, plan) if source.contra
 {# A table's collation would follow its text into every later step, where SQL would take as equal what a hash or Python does not. #}
 {% macro raw_value(column, source) %}
     {% set value = '(' ~ column.sql ~ ')' if column.is_expression else landmark.quote_name('#' ~ column.name) %}
-    {{ return(value if source.is_file or column.family != 'text' else adapter.dispatch('uncollated', 'landmark')(value)) }}
+    {{ return(value if source.is_file or column.family != 'text' else landmark.uncollated(value)) }}
 {% endmacro %}
 
 

@@ -1,4 +1,4 @@
-{{ config(materialized='landmark_changed_rows', meta={'dated_by': 'as_of', 'batched_by': 'customer'}) }}
+{{ config(materialized='landmark_changed_rows', meta={'dated_by': 'as_of', 'batched_by': 'customer_id'}) }}
 -- depends_on: {{ ref('landmark__events') }}
 {% set plan = landmark.feature_plan() %}
 {% set features, telemetry = plan.features, plan.telemetry %}

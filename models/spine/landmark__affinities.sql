@@ -1,4 +1,4 @@
-{{ config(materialized='landmark_changed_rows', meta={'dated_by': 'as_of', 'batched_by': 'snapshot'}) }}
+{{ config(materialized='landmark_changed_rows', meta={'dated_by': 'as_of', 'batched_by': 'as_of'}) }}
 -- depends_on: {{ ref('landmark__plan') }}
 
 {#- A customer stands for this many items, and so does an item. That keeps the work in proportion to the customers. #}

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from harness import host_project
 from inputs.reading import orders, read, source
 from inputs.test_file_forms import CLEAN, FORMS, HEADER, csv, save, times
 from inputs.test_ids import UUID
@@ -64,6 +65,24 @@ def test_what_spark_cannot_read_is_refused_by_name(home, tmp_path, name):
     outcome = check(home, save(tmp_path, name, form))
     assert not outcome.success
     assert message in outcome.log
+
+
+def test_a_tables_collation_does_not_join_its_ids(home, tmp_path):
+    project = host_project(tmp_path)
+    (project / "models").mkdir(exist_ok=True)
+    (project / "models/sources.yml").write_text("sources: [{name: crm, tables: [{name: orders}]}]")
+    orders = {"source": "crm", "from": "orders", "event_type": "purchase"}
+    warehouse = SparkWarehouse(home, project, events=orders, now="2024-05-01")
+    warehouse.query("create schema crm")
+    warehouse.query("""
+        create table crm.orders using parquet as
+        select collate(id, 'UTF8_LCASE') as customer_id, date '2024-03-11' as event_time
+        from values ('ab'), ('AB'), ('7.0'), ('7') as ids (id)
+    """)
+    outcome = warehouse.landmark("check")
+    assert outcome.success, outcome.log
+    ids = warehouse.query("select distinct customer_id from landmark_kept_events").customer_id
+    assert sorted(ids) == ["7", "AB", "ab"]
 
 
 def test_a_missing_file_is_named(home, tmp_path):

@@ -5,7 +5,7 @@
     look-back to outrun: a row that came late, changed or vanished is found however old it is. The model's `meta` has:
 
     dated_by      the time of one of its rows.
-    batched_by    `customer` or `snapshot`, if it computes a share of those at a time. batches.sql says how many.
+    batched_by    `customer_id` or `as_of`, if it computes a range of those at a time. batches.sql gives the ranges.
     reads_source  it has one row for each of a source's.
 
     The SQL is hashed too, less what stands between /* nightly */ and /* end */, such as a list of files.
@@ -13,7 +13,7 @@
 {% materialization landmark_changed_rows, adapter='duckdb' %}
     {% set name, meta, relation = model.name | replace('landmark__', ''), model.config.meta, this.incorporate(type='table') %}
     {% set hashes = landmark.graph_ref('landmark__stored_events').replace_path(identifier='landmark__hashes_of_' ~ name) %}
-    {% set recipe = [modules.re.sub('(?s)/[*] nightly [*]/.*?/[*] end [*]/', '', sql), relation.render(), config.get('indexes')] %}
+    {% set recipe = [modules.re.sub('(?s)/[*] nightly [*]/.*?/[*] end [*]/', '', sql), relation.render(), config.get('indexes'), landmark.version()] %}
     {% set row_count = '(select count(*) from ' ~ this ~ ')' %}
     {{ adapter.create_schema(hashes) if not load_cached_relation(hashes) }}
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
@@ -48,17 +48,17 @@
     {% set has_changed, is_whole, kept_through = load_result('compare').data[0] %}
 
     {{ get_assert_columns_equivalent(sql) if is_whole and config.get('contract').enforced }}
-    {% call statement('main') %}
+    {% call statement('main', fetch_result=true) %}
         set variable landmark_kept_through = cast({{ landmark.literal(none if is_whole else kept_through) }} as timestamp);
-        {{ 'delete from {} where {}'.format(this, landmark.is_pending(meta.dated_by)) if has_changed and not is_whole }}
+        {{ 'delete from {} where {};'.format(this, landmark.is_pending(meta.dated_by)) if has_changed and not is_whole }}
+        {{ landmark['batches_by_' ~ meta.batched_by]() if meta.batched_by and has_changed else "select 'null'" }}
     {% endcall %}
 
-    {% set batch_count = run_query(landmark['batches_by_' ~ meta.batched_by]())[0][0] | int if meta.batched_by and has_changed else 1 %}
-    {% for batch in range(batch_count or is_whole | int) if has_changed %}
+    {# Even with no row to compute, a whole build has a table to create. #}
+    {% for bounds in (load_result('main').data | map('first') | list or ['null'] * is_whole) if has_changed %}
         {{ log('Landmark: ' ~ name ~ ', batch ' ~ loop.index ~ ' of ' ~ loop.length, info=loop.length > 1) }}
         {% call statement() %}
-            set variable landmark_batch_from = cast({{ 2 ** 64 * batch // loop.length if loop.length > 1 else 'null' }} as ubigint);
-            set variable landmark_batch_through = cast({{ 2 ** 64 * loop.index // loop.length - 1 }} as ubigint);
+            set variable landmark_batch = {{ bounds if loop.length > 1 else 'null' }};
             {{ ('create or replace table {} as' if is_whole and loop.first else 'insert into {}').format(this) }}
             select * from (
                 {{ sql }}
@@ -72,8 +72,7 @@
         create or replace table {{ hashes }} as
         select hour_at, hour_hash, {{ 'sum(dated_count) over ()' if meta.reads_source else row_count }} as row_count
         from landmark__hours;
-        reset variable landmark_batch_from;
-        reset variable landmark_batch_through;
+        reset variable landmark_batch;
         reset variable landmark_kept_through;
         drop table landmark__hours
     {% endcall %}

@@ -28,33 +28,30 @@
 
 {# `snapshot_no` is left out: it only joins, and every one moves when the oldest snapshot goes. #}
 {% macro changes_of_affinities() %}
-    select as_of, hash(task, as_of, customer_id, episode_id, recent_weight) from {{ ref('landmark__holdings') }}
+    select as_of, hash(*columns(*)) from {{ ref('landmark__holdings') }}
     union all
-    select as_of, hash(task, as_of, episode_id, popular_place, customers_364d) from {{ ref('landmark__popularity') }}
+    select as_of, hash(*columns(* exclude (snapshot_no))) from {{ ref('landmark__popularity') }}
     union all
-    select {{ landmark.start_of_time() }}, hash(task, candidate_count) from {{ ref('landmark__tasks') }} where per is not null
+    select {{ landmark.start_of_time() }}, hash(*columns(*)) from {{ ref('landmark__tasks') }} where per is not null
 {% endmacro %}
 
 
 {% macro changes_of_candidates() %}
-    {{ landmark.changes_of_intervals(
-        '(from {} semi join (from {} where per is not null) using (task))'.format(ref('landmark__memberships'), ref('landmark__tasks')),
-        'met_from', 'met_until',
-    ) }}
+    with listing as (select task from {{ ref('landmark__tasks') }} where per is not null),
+
+    memberships as (select * from {{ ref('landmark__memberships') }} semi join listing using (task))
+
+    {{ landmark.changes_of_affinities() }}
     union all
-    select as_of, hash(task, as_of) from {{ ref('landmark__calendar') }}
+    {{ landmark.changes_of_intervals('memberships', 'met_from', 'met_until') }}
     union all
-    select as_of, hash(task, as_of, customer_id, episode_id, weight, recent_weight) from {{ ref('landmark__holdings') }}
-    union all
-    select as_of, hash(task, as_of, episode_id, popular_place, customers_364d) from {{ ref('landmark__popularity') }}
+    select as_of, hash(*columns(* exclude (is_current))) from {{ ref('landmark__calendar') }} semi join listing using (task)
     union all
     select as_of, hash(*columns(*)) from {{ ref('landmark__affinities') }}
     union all
     select as_of, hash(*columns(*)) from {{ ref('landmark__assigned_candidates') }}
     union all
-    select {{ landmark.start_of_time() }}, hash(task, aim_at) from {{ ref('landmark__campaigns') }}
-    union all
-    select {{ landmark.start_of_time() }}, hash(*columns(*)) from {{ ref('landmark__tasks') }}
+    select {{ landmark.start_of_time() }}, hash(*columns(*)) from {{ ref('landmark__campaigns') }} where aim_at is not null
 {% endmacro %}
 
 

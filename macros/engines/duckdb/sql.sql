@@ -6,9 +6,7 @@
 
 {% macro duckdb__add_months(timestamp, count) %}({{ timestamp }} + to_months({{ count }})){% endmacro %}
 
-{% macro duckdb__to_utc(timestamp, timezone) -%}
-    make_timestamp(epoch_us(timezone({{ landmark.literal(timezone) }}, {{ timestamp }})))
-{%- endmacro %}
+{% macro duckdb__to_utc(timestamp, timezone) %}make_timestamp(epoch_us(timezone({{ landmark.literal(timezone) }}, {{ timestamp }}))){% endmacro %}
 
 {# dbt-duckdb stamps a snapshot with the clock of the session's zone. #}
 {% macro duckdb__stamp_in_utc(timestamp) %}make_timestamp(epoch_us(cast({{ timestamp }} as timestamptz))){% endmacro %}
@@ -45,8 +43,9 @@
 {# A range and not a remainder, which DuckDB would not test until it had read every column. #}
 {% macro duckdb__in_batch(key) -%}
     (
-        getvariable('landmark_batch_from') is null
-        or hash({{ key }}, 'batch') between getvariable('landmark_batch_from') and getvariable('landmark_batch_through')
+        getvariable('landmark_batch') is null
+        or {{ key if key == 'as_of' else "hash({}, 'batch')".format(key) }}
+            between getvariable('landmark_batch')[1] and getvariable('landmark_batch')[2]
     )
 {%- endmacro %}
 

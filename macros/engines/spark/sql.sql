@@ -25,6 +25,8 @@
 
 {% macro spark__sha256(text) %}sha2({{ text }}, 256){% endmacro %}
 
+{% macro spark__uncollated(text) %}cast({{ text }} as string){% endmacro %}
+
 {% macro spark__text_matches(text, pattern) %}regexp_like({{ text }}, {{ landmark.literal(pattern) }}){% endmacro %}
 
 {% macro spark__text_replace(text, pattern, replacement) -%}

@@ -27,7 +27,7 @@ _FAMILIES: dict[str, Family] = {
     r"(TIMESTAMP|DATE)\w*": "time",
     r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?": "integer",
     r"DOUBLE|FLOAT|DECIMAL[\d(, )]*": "fraction",
-    r"VARCHAR|STRING": "text",
+    r"VARCHAR|STRING( COLLATE \S+)?": "text",
 }
 _UNIT_SEPARATOR = "\x1f"
 

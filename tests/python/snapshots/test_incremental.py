@@ -203,7 +203,7 @@ def test_a_source_that_lacked_rows_while_it_was_stored_is_stored_again(tmp_path)
     """The filter passes every row to be hashed, and then half of them to be stored, as a half-written file would."""
     events, identities = random_inputs(3, 600)
     warehouse = shop(tmp_path, WEEKLY, events, identities)
-    is_whole = "getvariable('landmark_batch_through') is null or quantity = 1"
+    is_whole = "not exists (from duckdb_variables() where name = 'landmark_batch') or quantity = 1"
     warehouse.settings["events"] = {"from": warehouse.settings["events"], "where": is_whole}
     assert (
         len(warehouse.build("landmark__stored_events").query("from landmark__stored_events"))
@@ -217,6 +217,8 @@ def test_the_changes_account_for_all_that_a_table_reads(table):
     (model,) = ROOT.glob(f"models/*/landmark__{table}.sql")
     macros = (ROOT / "macros/engines/duckdb/changes.sql").read_text("utf-8").split("\n\n\n")
     (changes,) = (each for each in macros if f"macro changes_of_{table}(" in each)
+    for called in re.findall(r"landmark\.(changes_of_\w+)", changes):
+        changes += next(each for each in macros if f"macro {called}(" in each)
     read, hashed = (set(re.findall(r"ref\('(\w+)'\)", sql)) for sql in (model.read_text("utf-8"), changes))
     # One only stops a spine that is too large. What a model takes from the other is in its SQL, which is hashed.
     assert read - {"landmark__spine_size", "landmark__plan"} <= hashed
