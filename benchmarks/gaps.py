@@ -18,6 +18,14 @@ from landmark.plan.roles import EventRoles
 
 ROOT = Path(__file__).parents[1]
 TRIALS = 50
+# Visits a day of the simulated feeds that have no gap. Each rate gets 20 feeds of five years.
+STEADY_RATES = (2, 4, 7, 12, 20, 40)
+_STEADY = """
+    select (number % 20)::string as feed, false as is_episode, number as customer_id,
+        timestamp '2021-01-04' + to_seconds((hash(number, {0}, 'x') % (86400 * 1826))::bigint) as event_time,
+        event_time as available_at
+    from range({0} * 1826 * 20) as visits (number)
+"""
 
 # The feed to cut, and the rows: feed, customer, time and delay in days.
 DATA = {
@@ -189,6 +197,10 @@ def main() -> None:
     print("\n| Data | Feed | From | Days | Of the usual volume | Closed |\n|---|---|---|---|---|---|")
     for alarm in alarms:
         print("|", " | ".join(map(str, alarm)), "|")
+    print("\n| Steady visits a day | Gaps in 100 simulated years |\n|---|---|")
+    for rate in STEADY_RATES:
+        rule.read(_STEADY.format(rate))
+        print(f"| {rate} | {len(rule.alarms())} |")
 
 
 if __name__ == "__main__":

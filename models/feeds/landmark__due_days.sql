@@ -167,6 +167,7 @@ usual as (
 )
 
 -- A declared loss needs no waiting for. `silent_share` is the part of a usual day that falls in this one's empty watches.
+-- A thin feed leaves some watches empty every day, so on a day with rows only the part beyond chance counts.
 select
     days.feed,
     days.day_no,
@@ -178,12 +179,14 @@ select
     round(usual.daily_count, 4) as daily_count,
     cast(usual.lowest_count as bigint) as lowest_count,
     round(greatest(usual.spread, 0.5), 4) as spread,
-    round(
+    round(greatest(
         {%- for watch in watches %}
-        {{ '+ ' if not loop.first }}case when days.watch_{{ watch }} = 0 then usual.watch_{{ watch }} else 0 end
+        {{ '+ ' if not loop.first }}usual.watch_{{ watch }} * (
+            cast(days.watch_{{ watch }} = 0 as int) - sign(days.visit_count) * exp(-usual.usual_count * usual.watch_{{ watch }})
+        )
         {%- endfor %},
-        4
-    ) as silent_share
+        0
+    ), 4) as silent_share
 from days
 inner join {{ ref('landmark__clock') }} as clock on days.due_us <= {{ landmark.micros('clock.now_at') }} or days.cause = 'loss'
 left join usual on days.feed = usual.feed and days.live_week_no = usual.week_no and days.weekday_no = usual.weekday_no

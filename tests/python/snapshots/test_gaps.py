@@ -56,6 +56,8 @@ JUNE, CHRISTMAS = ("2023-06-05", "2023-06-26"), ("2022-12-24", "2023-01-03")
 HEALTHY = [
     feed("purchase", 37),
     feed("quiet", 0.3),
+    # By chance it has three pairs of days with few rows, and so with many empty hours.
+    feed("steady_29", 12),
     feed("weekdays", 37).query("event_time.dt.day_of_week < 5"),
     feed("christmas", 37, CHRISTMAS, ("2023-12-23", "2024-01-03")),
     feed("easter", 37, ("2022-04-15", "2022-04-19"), ("2023-04-07", "2023-04-11")),
