@@ -228,9 +228,10 @@ def test_the_check_reads_the_table_and_stores_nothing(shop):
 
 
 def test_the_team_s_own_project_reads_the_scores_through_the_sources_file(shop):
-    (shop.project / "models/landmark_sources.yml").write_text(
-        shop.job(21, target="warehouse").landmark("sources").log
-    )
+    sources = shop.job(21, target="warehouse").landmark("sources").log
+    # A project without Landmark could not render a reference to its doc blocks.
+    assert "The task's name" in sources and "{{" not in sources
+    (shop.project / "models/landmark_sources.yml").write_text(sources)
     (shop.project / "models/best.sql").write_text(
         "select * from {{ source('landmark', 'landmark__scores') }} where score > 0"
     )

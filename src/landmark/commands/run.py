@@ -115,7 +115,7 @@ def _build(arguments: argparse.Namespace) -> tuple[int, str]:
             [
                 dbt,
                 "build",
-                *(["--log-format=json", "--no-use-colors"] if stages else []),
+                *(["--log-format=json", "--log-format-file=debug", "--no-use-colors"] if stages else []),
                 *arguments.dbt_arguments,
             ],
             stdout=subprocess.PIPE,

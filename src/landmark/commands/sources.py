@@ -1,6 +1,7 @@
 """Print a dbt `sources` file that declares the published tables, for the project that reads them."""
 
 import argparse
+import re
 from typing import Any
 
 import yaml  # type: ignore[import-untyped, unused-ignore]
@@ -25,16 +26,17 @@ def run(arguments: argparse.Namespace) -> int:
         "description": "Landmark's predictions. All times are in UTC.",
         **({"database": database} if database else {}),
         "schema": schema,
-        "tables": [_table(name, dbt.node(name)) for name in PUBLIC],
+        "tables": [_table(dbt, name) for name in PUBLIC],
     }
     print("# Made by `landmark sources`. Run it again after upgrading Landmark.")
     print(yaml.safe_dump({"version": 2, "sources": [source]}, sort_keys=False, width=120), end="")
     return 0
 
 
-def _table(name: str, node: Any) -> dict[str, Any]:
-    columns = [_described(each.name, each.description) for each in node.columns.values()]
-    table = _described(public_table(name), node.description) | ({"columns": columns} if columns else {})
+def _table(dbt: Project, name: str) -> dict[str, Any]:
+    node = dbt.node(name)
+    columns = [_described(dbt, each.name, each.description) for each in node.columns.values()]
+    table = _described(dbt, public_table(name), node.description) | ({"columns": columns} if columns else {})
     if name == "runs":
         table["config"] = {
             "loaded_at_field": "run_started_at",
@@ -43,5 +45,11 @@ def _table(name: str, node: Any) -> dict[str, Any]:
     return table
 
 
-def _described(name: str, description: str) -> dict[str, Any]:
+def _described(dbt: Project, name: str, description: str) -> dict[str, Any]:
+    """In a target where a model is switched off, dbt leaves its doc blocks unread, and the reading project lacks them."""
+    description = re.sub(
+        r'{{ doc\("(\w+)"\) }}',
+        lambda found: dbt.manifest.docs[f"doc.landmark.{found[1]}"].block_contents,
+        description,
+    )
     return {"name": name} | ({"description": " ".join(description.split())} if description else {})

@@ -59,7 +59,7 @@ class Stages:
         seconds = f"{time.monotonic() - self._started:.0f} s"
         if exit_code:
             closing = f"The build stopped after {seconds}. dbt's whole log is in logs/dbt.log."
-            closing += " Scores and the report are as they were last published." * (not self._ending)
+            closing += " The scores are as they were last published." * (not self._ending)
         else:
             closing = f"Done in {seconds}." + " Nothing was published." * (not self._ending)
         self._print("\n".join(["", *self._ending, *dict.fromkeys(self._failures), closing]))

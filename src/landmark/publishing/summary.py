@@ -73,5 +73,5 @@ def _outcome(task: dict[str, Any]) -> str:
     if task["value"] is not None:
         outcome += f"; test {_METRICS[task['metric']]} {task['value']:.3f}"
     if task["needs_new_holdout"]:
-        outcome += " (needs a new holdout)"
+        outcome += " (an earlier version saw this test period, so the figure may flatter)"
     return outcome + (f". {task['message']}" if task["status"] == "quarantined" else ".")
