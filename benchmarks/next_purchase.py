@@ -50,7 +50,8 @@ _PAIRS = """
     create table days as
     select distinct customer_id, {per} as item, date_diff('day', cast(event_time as date), date '{origin}') as age
     from lines where {per} is not null;
-    create table own as select customer_id, item, sum(0.5 ^ (age / 120)) as score from days where age > 0 group by all;
+    create table own as select customer_id, item, sum((0.5 ^ (age / 120))::decimal(12, 9)) as score
+    from days where age > 0 group by all;
     create table popular as select item, count(distinct customer_id) as score from days where age between 1 and 28 group by all;
     create table bought as
     select distinct customer_id, item from days semi join own using (customer_id) where age between 1 - {days} and 0;
