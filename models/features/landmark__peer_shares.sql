@@ -1,3 +1,6 @@
+{{ config(materialized='landmark_changed_rows', meta={'dated_by': 'as_of', 'batched_by': 'as_of'}) }}
+-- depends_on: {{ ref('landmark__plan') }}, {{ ref('landmark__tasks') }}
+
 {#- Each customer is compared with a panel of fixed size, so the work is in proportion to the customers. #}
 {% set panel_size, peer_count, word_count, word_bits = 2000, 50, 8, 62 %}
 
@@ -9,6 +12,7 @@ with bestsellers as (
         snapshot_no,
         cast(row_number() over (partition by snapshot_no order by customers_364d desc, episode_id asc) - 1 as int) as item_no
     from {{ ref('landmark__popularity') }}
+    where {{ landmark.in_batch('as_of') }} and {{ landmark.is_pending('as_of') }}
     qualify item_no < {{ word_count * word_bits }}
 ),
 

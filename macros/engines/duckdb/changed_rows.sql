@@ -14,7 +14,6 @@
     {% set name, meta, relation = model.name | replace('landmark__', ''), model.config.meta, this.incorporate(type='table') %}
     {% set hashes = landmark.graph_ref('landmark__stored_events').replace_path(identifier='landmark__hashes_of_' ~ name) %}
     {% set recipe = [modules.re.sub('(?s)/[*] nightly [*]/.*?/[*] end [*]/', '', sql), relation.render(), config.get('indexes'), landmark.version()] %}
-    {% set row_count = '(select count(*) from ' ~ this ~ ')' %}
     {{ adapter.create_schema(hashes) if not load_cached_relation(hashes) }}
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
@@ -37,7 +36,7 @@
         -- A table that something else has added to or taken from is computed whole.
         with earlier as (
             select * from {{ hashes }}
-            where {{ 'row_count = ' ~ row_count if load_cached_relation(this) and not should_full_refresh() else 'false' }}
+            where {{ 'row_count = (select count(*) from {})'.format(this) if load_cached_relation(this) and not should_full_refresh() else 'false' }}
         )
 
         select count(*) > 0, min(hour_at) = {{ landmark.start_of_time() }}, cast(min(hour_at) - interval 1 hour as string)
@@ -70,7 +69,7 @@
     {# A source is read twice. If it had other rows the second time, the count is off and the next build starts afresh. #}
     {% call statement() %}
         create or replace table {{ hashes }} as
-        select hour_at, hour_hash, {{ 'sum(dated_count) over ()' if meta.reads_source else row_count }} as row_count
+        select hour_at, hour_hash, {{ 'sum(dated_count) over ()' if meta.reads_source else '(select count(*) from {})'.format(this) }} as row_count
         from landmark__hours;
         reset variable landmark_batch;
         reset variable landmark_kept_through;

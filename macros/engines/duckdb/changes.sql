@@ -21,9 +21,7 @@
 {%- endmacro %}
 
 
-{% macro changes_of_arrival_hours() %}
-    select available_at, hash(*columns(*)) from {{ ref('landmark__arrivals') }}
-{% endmacro %}
+{% macro changes_of_arrival_hours() %}select available_at, hash(*columns(*)) from {{ ref('landmark__arrivals') }}{% endmacro %}
 
 
 {# `snapshot_no` is left out: it only joins, and every one moves when the oldest snapshot goes. #}
@@ -52,6 +50,13 @@
     select as_of, hash(*columns(*)) from {{ ref('landmark__assigned_candidates') }}
     union all
     select {{ landmark.start_of_time() }}, hash(*columns(*)) from {{ ref('landmark__campaigns') }} where aim_at is not null
+{% endmacro %}
+
+
+{% macro changes_of_peer_shares() %}
+    {{ landmark.changes_of_affinities() }}
+    union all
+    select as_of, hash(*columns(*)) from {{ ref('landmark__candidates') }}
 {% endmacro %}
 
 

@@ -33,7 +33,7 @@ FEATURES = {
     "waits": {"event": "purchase", "agg": "gap_mean", "days": [14]},
 }
 TABLES = ["stored_events", "arrival_hours", "spine", "features", "label_versions"]
-LISTS = ["affinities", "candidates"]
+LISTS = ["affinities", "candidates", "peer_shares"]
 WHOLE = dict.fromkeys(TABLES, "computed whole")
 
 
@@ -45,7 +45,7 @@ def shop(home, tasks, events, identities, **settings):
 def build(warehouse, day, *words, **settings):
     """What each table says that it did. Those of lists are left out where no task has any."""
     warehouse.settings["now"] = str(START + pd.Timedelta(days=day))
-    selection = ["--select", "+landmark__features", "+landmark__label_versions"]
+    selection = ["--select", "+landmark__features", "+landmark__label_versions", "+landmark__peer_shares"]
     outcome = warehouse.dbt("run", *selection, *words, **settings)
     assert outcome.success, outcome.log
     done = re.findall(r"created sql landmark_changed_rows model \S+landmark__(\w+).*\[(.+) in ", outcome.log)
@@ -63,7 +63,9 @@ def days_kept(done):
 
 
 def assert_equal_to_scratch(warehouse, folder):
-    scratch = Warehouse(folder, **warehouse.settings).build("landmark__features", "landmark__label_versions")
+    scratch = Warehouse(folder, **warehouse.settings).build(
+        *(f"landmark__{table}" for table in tables_of(warehouse))
+    )
     for table in tables_of(warehouse):
         ours, theirs = (each.query(f"from landmark__{table} order by all") for each in (warehouse, scratch))
         assert len(theirs)
@@ -115,7 +117,7 @@ def test_builds_in_any_sequence_equal_one_from_scratch(tmp_path):
     build(nightly, 57, batch_rows=300)
     # Lines and episodes take the spine back one horizon, and lists go back to the last build's Monday.
     assert night(58, events).items() >= {"spine": 48, "features": 57}.items()
-    assert night(68, events).items() >= {"spine": 49, "features": 58, "candidates": 55}.items()
+    assert night(68, events).items() >= {"spine": 49, "features": 58, "peer_shares": 55}.items()
     assert_equal_to_scratch(nightly, tmp_path / "after nights")
 
     # Rows that arrived in the sixth week change, vanish and appear, and one has no time; then the clock jumps back.
