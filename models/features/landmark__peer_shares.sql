@@ -1,5 +1,7 @@
 {{ config(materialized='landmark_changed_rows', meta={'dated_by': 'as_of', 'batched_by': 'as_of'}) }}
+-- The materialization reads these to hash the inputs and to size the batches.
 -- depends_on: {{ ref('landmark__plan') }}, {{ ref('landmark__tasks') }}
+-- depends_on: {{ ref('landmark__calendar') }}, {{ ref('landmark__memberships') }}
 
 {#- Each customer is compared with a panel of fixed size, so the work is in proportion to the customers. #}
 {% set panel_size, peer_count, word_count, word_bits = 2000, 50, 8, 62 %}

@@ -1,5 +1,6 @@
 {{ config(materialized='landmark_changed_rows', meta={'dated_by': 'as_of', 'batched_by': 'as_of'}) }}
--- depends_on: {{ ref('landmark__plan') }}
+-- The materialization reads these to size the batches.
+-- depends_on: {{ ref('landmark__plan') }}, {{ ref('landmark__calendar') }}, {{ ref('landmark__memberships') }}
 
 {#- A customer stands for this many items, and so does an item. That keeps the work in proportion to the customers. #}
 {% set breadth = 40 %}

@@ -1,4 +1,5 @@
 {{ config(materialized='landmark_changed_rows', meta={'dated_by': 'as_of', 'batched_by': 'as_of'}) }}
+-- The materialization reads the plan to size the batches.
 -- depends_on: {{ ref('landmark__plan') }}
 {% set is_in_hand = landmark.in_batch('as_of') ~ ' and ' ~ landmark.is_pending('as_of') %}
 

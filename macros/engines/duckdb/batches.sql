@@ -19,11 +19,25 @@
 {% endmacro %}
 
 
-{# For the lists of a `per` task, where each customer's rows depend on the others'. A holding weighs as much as four events. #}
+{#
+    For the lists of a `per` task, where each customer's rows depend on the others'. A snapshot weighs four events for
+    each holding, or one for each candidate if that is more, as it is where few of the population have bought anything.
+#}
 {% macro batches_by_as_of() %}
-    with snapshots as (
-        select as_of, 4 * sum(count(*)) over (order by as_of) // {{ landmark.plan().settings.batch_rows }} as batch_no
-        from {{ ref('landmark__holdings') }}
+    with weights as (
+        select as_of, 4 * count(*) as weight from {{ ref('landmark__holdings') }} group by as_of
+        union all
+        select as_of, sum(candidate_count)
+        from {{ ref('landmark__calendar') }} as calendar
+        inner join {{ ref('landmark__tasks') }} as tasks using (task)
+        inner join {{ ref('landmark__memberships') }} as memberships using (task)
+        where per is not null and purpose = 'entry' and as_of >= met_from and as_of < met_until
+        group by as_of
+    ),
+
+    snapshots as (
+        select as_of, sum(max(weight)) over (order by as_of) // {{ landmark.plan().settings.batch_rows }} as batch_no
+        from weights
         where {{ landmark.is_pending('as_of') }}
         group by as_of
     )

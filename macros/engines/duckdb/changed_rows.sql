@@ -54,7 +54,7 @@
     {% endcall %}
 
     {# Even with no row to compute, a whole build has a table to create. #}
-    {% for bounds in (load_result('main').data | map('first') | list or ['null'] * is_whole) if has_changed %}
+    {% for bounds in (load_result('main').data | map('first') | list or (['null'] if is_whole else [])) if has_changed %}
         {{ log('Landmark: ' ~ name ~ ', batch ' ~ loop.index ~ ' of ' ~ loop.length, info=loop.length > 1) }}
         {% call statement() %}
             set variable landmark_batch = {{ bounds if loop.length > 1 else 'null' }};

@@ -44,7 +44,7 @@
 {% macro duckdb__in_batch(key) -%}
     (
         getvariable('landmark_batch') is null
-        or {{ key if key == 'as_of' else "hash({}, 'batch')".format(key) }}
+        or {{ key if key.endswith('as_of') else "hash({}, 'batch')".format(key) }}
             between getvariable('landmark_batch')[1] and getvariable('landmark_batch')[2]
     )
 {%- endmacro %}

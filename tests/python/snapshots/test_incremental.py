@@ -1,5 +1,6 @@
 """Any sequence of builds, with the source changing in between, equals one build from scratch."""
 
+import json
 import re
 
 import numpy as np
@@ -187,6 +188,49 @@ def test_a_sources_collation_ends_with_its_own_sql(tmp_path):
 
     warehouse.query("update orders set customer_id = 'AB' where day(event_time) = 6")
     assert list(warehouse.build("landmark__stored_events").query(people).customer_id) == ["AB", "ab"]
+
+
+def test_a_feature_models_collation_hides_no_change(tmp_path):
+    tiers = "select distinct customer_id, as_of, grade from {{ ref('landmark__spine') }}, main.grades"
+    project = host_project(tmp_path / "project", tiers=tiers)
+    warehouse = shop(
+        tmp_path / "home", WEEKLY, *random_inputs(3, 600), project=project, feature_models=["tiers"]
+    )
+    warehouse.query("create table grades (grade text collate nocase); insert into grades values ('gold')")
+    build(warehouse, 57)
+    assert build(warehouse, 57)["features"] == "unchanged"
+
+    warehouse.query("update grades set grade = 'GOLD'")
+    build(warehouse, 57)
+    assert set(warehouse.query("select grade from landmark__features").grade) == {"GOLD"}
+
+
+@pytest.mark.parametrize("collation", ["nocase", "noaccent"])
+def test_a_default_collation_is_refused(tmp_path, collation):
+    project = host_project(tmp_path / "project")
+    target = {
+        "type": "duckdb",
+        "path": str(tmp_path / "lax.duckdb"),
+        "settings": {"default_collation": collation},
+    }
+    (project / "profiles.yml").write_text(json.dumps({"landmark": {"outputs": {"lax": target}}}))
+    outcome = Warehouse(tmp_path, project, target="lax").dbt("run", "--select", "+landmark__plan")
+    assert not outcome.success
+    assert "the profile sets a default_collation" in outcome.log
+
+
+def test_lists_are_batched_by_their_candidates_where_few_have_bought(tmp_path):
+    events, identities = random_inputs(3, 600)
+    visits = pd.DataFrame({"customer_id": [f"m{n}" for n in range(300)], "event_type": "view"})
+    events = pd.concat([events, visits.assign(event_time=START, available_at=START)])
+    tasks = {"next": MIXED["next"] | {"population": {"has": "view"}, "candidates": 100}}
+    warehouse = shop(tmp_path / "home", tasks, events, identities, now=str(START + pd.Timedelta(days=57)))
+    outcome = warehouse.dbt("run", "--select", "+landmark__candidates", batch_rows=30_000)
+    assert outcome.success, outcome.log
+    snapshots = warehouse.query("select distinct as_of from landmark__candidates")
+    assert len(warehouse.query("from landmark__holdings")) * 4 < 30_000
+    assert len(snapshots) > 1
+    assert f"candidates, batch 1 of {len(snapshots)}" in outcome.log
 
 
 def test_a_row_from_the_future_is_taken_when_its_time_has_come(tmp_path):
