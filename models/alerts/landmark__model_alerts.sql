@@ -122,7 +122,8 @@ changed_pasts as (
         ) as message,
         concat(
             'Source rows were changed, deleted or loaded with an earlier available_at than their arrival. ',
-            'Stamp available_at at loading, and send a correction as a new row with the same event_id.'
+            'Stamp available_at at loading, and send a correction as a new row with the same event_id. ',
+            'If a table in landmark_timeless_tables changed, load it as attributes instead.'
         ) as remedy
     from {{ ref('landmark__served_features') }}
     where changed_count > 0

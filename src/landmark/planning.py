@@ -30,11 +30,6 @@ Rows = Iterator[dict[str, str]]
 
 
 def plan_declarations(warehouse: Warehouse) -> Rows:
-    if warehouse.value("select 'a' = 'A' or 'e' = 'é'"):
-        raise Refusal(
-            "the profile sets a default_collation, under which ids and values that differ would count as one. "
-            "Remove that setting, or build Landmark with a target that lacks it."
-        )
     return _rows(declared_plan(Build.of(warehouse).settings))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from landmark.engines.duckdb.database import session_of
 from landmark.engines.duckdb.warehouse import DuckDBWarehouse
 from landmark.engines.warehouse import Warehouse
+from landmark.errors import Refusal
 
 
 def of_model(session: Any, model: str, refs: Mapping[str, Any]) -> Warehouse:
@@ -15,7 +16,7 @@ def of_model(session: Any, model: str, refs: Mapping[str, Any]) -> Warehouse:
         from landmark.engines.spark.warehouse import SparkWarehouse, views_of
 
         return SparkWarehouse(session, views_of(refs, model))
-    return DuckDBWarehouse(session, {name: relation.sql_query() for name, relation in refs.items()})
+    return _exact(DuckDBWarehouse(session, {name: relation.sql_query() for name, relation in refs.items()}))
 
 
 @contextmanager
@@ -27,4 +28,14 @@ def of_target(credentials: Any) -> Iterator[Warehouse]:
         yield SparkWarehouse(credentials.session())
     else:
         with session_of(credentials) as session:
-            yield DuckDBWarehouse(session)
+            yield _exact(DuckDBWarehouse(session))
+
+
+def _exact(warehouse: Warehouse) -> Warehouse:
+    """The warehouse, provided that the profile's settings leave texts equal only where they are the same."""
+    if warehouse.value("select 'a' = 'A' or 'e' = 'é'"):
+        raise Refusal(
+            "the profile sets a default_collation, under which ids and values that differ would count as one. "
+            "Remove that setting, or give Landmark a target that lacks it."
+        )
+    return warehouse

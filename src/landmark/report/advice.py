@@ -95,7 +95,8 @@ def advise(task: TaskResults, alerts: list[Row]) -> Advice:
         )
     if task.needs_new_holdout:
         return Advice(
-            "care", "The task was changed after its test period was seen, so its figures may flatter it."
+            "care",
+            "The task or its inputs were redefined after its test period was seen, so its figures may flatter it.",
         )
     error = task.tested("ece")
     if error and (error["lower"] or error["value"]) > MAX_CALIBRATION_ERROR:

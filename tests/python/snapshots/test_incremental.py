@@ -203,20 +203,30 @@ def test_a_feature_models_collation_hides_no_change(tmp_path):
     warehouse.query("update grades set grade = 'GOLD'")
     build(warehouse, 57)
     assert set(warehouse.query("select grade from landmark__features").grade) == {"GOLD"}
+    assert warehouse.query("from landmark__features where grade = 'gold'").empty
 
 
-@pytest.mark.parametrize("collation", ["nocase", "noaccent"])
-def test_a_default_collation_is_refused(tmp_path, collation):
+@pytest.mark.parametrize(("collation", "other"), [("nocase", "E"), ("noaccent", "é")])
+def test_under_a_default_collation_nobody_is_taken_for_another(tmp_path, collation, other):
     project = host_project(tmp_path / "project")
-    target = {
-        "type": "duckdb",
-        "path": str(tmp_path / "lax.duckdb"),
-        "settings": {"default_collation": collation},
-    }
-    (project / "profiles.yml").write_text(json.dumps({"landmark": {"outputs": {"lax": target}}}))
-    outcome = Warehouse(tmp_path, project, target="lax").dbt("run", "--select", "+landmark__plan")
-    assert not outcome.success
-    assert "the profile sets a default_collation" in outcome.log
+    events = {"customer_id": ["e", other], "event_type": "purchase", "event_time": START}
+    warehouse = Warehouse(tmp_path, project, target="own", tasks=WEEKLY).write("events", events)
+
+    def set_profile(**settings):
+        target = {"type": "duckdb", "path": str(tmp_path / "own.duckdb"), "config_options": settings}
+        (project / "profiles.yml").write_text(json.dumps({"landmark": {"outputs": {"own": target}}}))
+
+    set_profile()
+    warehouse.build("landmark__stored_events")
+    set_profile(default_collation=collation)
+    built = warehouse.dbt("run", "--select", "+landmark__stored_events")
+    for outcome in (built, warehouse.landmark("check"), warehouse.landmark("erase", "e")):
+        assert not outcome.success
+        assert "the profile sets a default_collation" in outcome.log
+
+    set_profile()
+    warehouse.build("landmark__stored_events")
+    assert list(warehouse.query("select customer_id from landmark__stored_events").customer_id) == [other]
 
 
 def test_lists_are_batched_by_their_candidates_where_few_have_bought(tmp_path):
