@@ -97,6 +97,7 @@ def test_a_night_does_only_new_work(tmp_path):
     assert build(nightly, 58, "--full-refresh") == WHOLE
 
 
+@pytest.mark.nights
 def test_builds_in_any_sequence_equal_one_from_scratch(tmp_path):
     random = np.random.default_rng(3)
     events, identities = random_inputs(4)
@@ -146,6 +147,7 @@ def test_a_folder_that_gains_a_file_keeps_the_rows_of_the_others(tmp_path):
     assert len(warehouse.query("from landmark__stored_events")) == len(events)
 
 
+@pytest.mark.nights
 def test_the_work_schema_is_made_where_no_selected_model_is_in_it(tmp_path):
     """As under --defer, where the parents are another target's."""
     project = host_project(tmp_path / "project")
@@ -158,6 +160,7 @@ def test_the_work_schema_is_made_where_no_selected_model_is_in_it(tmp_path):
     assert outcome.success and "computed whole" in outcome.log
 
 
+@pytest.mark.nights
 def test_a_table_under_another_name_is_not_taken_for_the_kept_one(tmp_path):
     """Under its first name it has the same number of rows as the hashes say, and older values."""
     project, (events, identities) = host_project(tmp_path / "project"), random_inputs(3, 600)
@@ -190,6 +193,7 @@ def test_a_sources_collation_ends_with_its_own_sql(tmp_path):
     assert list(warehouse.build("landmark__stored_events").query(people).customer_id) == ["AB", "ab"]
 
 
+@pytest.mark.nights
 def test_a_feature_models_collation_hides_no_change(tmp_path):
     tiers = "select distinct customer_id, as_of, grade from {{ ref('landmark__spine') }}, main.grades"
     project = host_project(tmp_path / "project", tiers=tiers)
@@ -207,6 +211,7 @@ def test_a_feature_models_collation_hides_no_change(tmp_path):
 
 
 @pytest.mark.parametrize(("collation", "other"), [("nocase", "E"), ("noaccent", "é")])
+@pytest.mark.nights
 def test_under_a_default_collation_nobody_is_taken_for_another(tmp_path, collation, other):
     project = host_project(tmp_path / "project")
     events = {"customer_id": ["e", other], "event_type": "purchase", "event_time": START}
