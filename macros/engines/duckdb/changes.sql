@@ -97,7 +97,7 @@
 
 {#
     landmark__facts is a view of the events, so its SQL stands for it. Where it has to be a table, its rows do.
-    A user's model is hashed as bytes, since a column's collation would give `gold` and `GOLD` one hash.
+    A user's model is hashed as plain text, since a column's collation would give `gold` and `GOLD` one hash.
 #}
 {% macro changes_of_features() %}
     {% set facts = ref('landmark__facts') %}
@@ -106,7 +106,7 @@
     {{ landmark.changes_of_intervals(ref('landmark__attributes'), 'known_from', 'known_until') }}
     union all
     {%- for own in landmark.feature_plan().feature_models if not own.is_per_episode %}
-    select as_of, hash(encode(cast(row(*columns(*)) as string))) from {{ own.relation }}
+    select as_of, hash({{ landmark.uncollated('row(*columns(*))') }}) from {{ own.relation }}
     union all
     {%- endfor %}
     select {{ landmark.day_start('day_no') }}, hash(*columns(*)) from {{ ref('landmark__unknown_windows') }}

@@ -280,7 +280,11 @@ def test_the_changes_account_for_all_that_a_table_reads(table):
     (changes,) = (each for each in macros if f"macro changes_of_{table}(" in each)
     for called in re.findall(r"landmark\.(changes_of_\w+)", changes):
         changes += next(each for each in macros if f"macro {called}(" in each)
-    # A table named only in a comment gives the model no rows.
-    query = re.sub("-- depends_on: .*", "", model.read_text("utf-8"))
-    read, hashed = (set(re.findall(r"ref\('(\w+)'\)", sql)) for sql in (query, changes))
+    whole = model.read_text("utf-8")
+    query = re.sub("-- depends_on: .*", "", whole)
+    named, read, hashed = (set(re.findall(r"ref\('(\w+)'\)", sql)) for sql in (whole, query, changes))
     assert read <= hashed
+    # One only stops a spine that is too large. What a model takes from the other is in its SQL, which is hashed.
+    unread = {"landmark__spine_size", "landmark__plan"}
+    batch_sizers = {"landmark__calendar", "landmark__memberships"} if table in LISTS else set()
+    assert named - unread - batch_sizers <= hashed
